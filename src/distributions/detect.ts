@@ -1,0 +1,49 @@
+import { valueAt } from '../kube/json';
+import type { KubeObject } from '../kube/types';
+import { isAtLeast, parseVersion } from '../kube/version';
+import { type DistributionName, ROLE_LABELS } from './table';
+
+// Each pattern is tried on a node's label keys, annotation keys, provider id, operating system and kubelet version.
+// kind and minikube are built on kubeadm, so they come before it.
+const MARKS: [DistributionName, RegExp][] = [
+  ['eks', /-eks-|^eks\.amazonaws\.com\//m],
+  ['gke', /-gke\.|^cloud\.google\.com\/gke-/m],
+  ['aks', /^kubernetes\.azure\.com\/cluster$/m],
+  ['rke2', /\+rke2/],
+  ['k3s', /\+k3s/],
+  ['k0s', /\+k0s|^node\.k0sproject\.io\//m],
+  ['talos', /^Talos /m],
+  ['openshift', /^(?:node|machineconfiguration)\.openshift\.io\//m],
+  ['microk8s', /^microk8s\.io\//m],
+  ['kops', /^kops\.k8s\.io\//m],
+  ['minikube', /^minikube\.k8s\.io\//m],
+  ['kind', /^kind:\/\//m],
+  ['kubeadm', /^kubeadm\.alpha\.kubernetes\.io\//m],
+];
+
+const kubeletVersionOf = (node: KubeObject): string => String(valueAt(node, ['status', 'nodeInfo', 'kubeletVersion']));
+
+export function isControlPlaneNode({ metadata: { labels } }: KubeObject): boolean {
+  return ROLE_LABELS.some((label) => labels?.[label] !== undefined);
+}
+
+/** The distribution that a snapshot's objects give away, if any. */
+export function detectDistribution(objects: readonly KubeObject[]): DistributionName | undefined {
+  const traits = new Set<unknown>();
+  for (const node of objects.filter(({ kind }) => kind === 'Node')) {
+    for (const key of Object.keys({ ...node.metadata.labels, ...node.metadata.annotations })) traits.add(key);
+    traits.add(String(valueAt(node, ['spec', 'providerID'])).replace(/(?<=:\/\/).*/, ''));
+    traits.add(valueAt(node, ['status', 'nodeInfo', 'osImage'])).add(kubeletVersionOf(node));
+  }
+  const text = [...traits].join('\n');
+  const hasKubeadmConfig = objects.some(
+    ({ kind, metadata }) => kind === 'ConfigMap' && metadata.name === 'kubeadm-config',
+  );
+  return MARKS.find(([, mark]) => mark.test(text))?.[0] ?? (hasKubeadmConfig ? 'kubeadm' : undefined);
+}
+
+/** The newest kubelet's major and minor version. The API server is never older than that. */
+export function detectKubernetesVersion(nodes: readonly KubeObject[]): string | undefined {
+  const versions = nodes.flatMap((node) => parseVersion(kubeletVersionOf(node))?.slice(0, 2).join('.') ?? []);
+  return [...new Set(versions)].sort((a, b) => (isAtLeast(a, b) ? -1 : 1))[0];
+}

@@ -1,0 +1,29 @@
+/** The keys and indexes that lead to a value. */
+export type Path = readonly (string | number)[];
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function valueAt(root: unknown, path: Path): unknown {
+  let value = root;
+  for (const key of path) {
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = (value as Record<string | number, unknown>)[key];
+  }
+  return value;
+}
+
+export function startsWith(path: Path, prefix: Path): boolean {
+  return prefix.every((key, index) => path[index] === key);
+}
+
+/** A deep copy without `undefined` fields, in which no two places share an object. */
+export function plainCopy<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value)) as T;
+}
+
+/** For fields that are better left out than written empty. */
+export function unlessEmpty<T extends object>(value: T | undefined): T | undefined {
+  return value && Object.values(value).some((member) => member !== undefined) ? value : undefined;
+}

@@ -1,0 +1,50 @@
+import { allContainers } from './pod-spec';
+import type { PodSpec } from './types';
+
+export type PodSecurityLevel = 'restricted' | 'baseline' | 'privileged';
+
+// prettier-ignore
+const BASELINE_CAPABILITIES = new Set([
+  'AUDIT_WRITE', 'CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'MKNOD',
+  'NET_BIND_SERVICE', 'SETFCAP', 'SETGID', 'SETPCAP', 'SETUID', 'SYS_CHROOT',
+]);
+// prettier-ignore
+const RESTRICTED_VOLUME_FIELDS = new Set([
+  'name', 'configMap', 'csi', 'downwardAPI', 'emptyDir', 'ephemeral', 'image',
+  'persistentVolumeClaim', 'projected', 'secret',
+]);
+
+/** The ways in which a pod reaches into its node. Pod Security `baseline` refuses each of them. */
+export function hostAccessOf(pod: PodSpec): string[] {
+  const containers = allContainers(pod);
+  const contexts = [pod, ...containers].map((holder) => holder.securityContext ?? {});
+  const uses = {
+    hostNetwork: pod.hostNetwork,
+    hostPID: pod.hostPID,
+    hostIPC: pod.hostIPC,
+    hostPort: containers.some(({ ports }) => ports?.some(({ hostPort }) => hostPort)),
+    hostPath: pod.volumes?.some((volume) => volume.hostPath),
+    privileged: contexts.some((context) => context.privileged),
+    capabilities: contexts.some(({ capabilities }) => capabilities?.add?.some((it) => !BASELINE_CAPABILITIES.has(it))),
+    seccompProfile: contexts.some((context) => context.seccompProfile?.type === 'Unconfined'),
+  };
+  return Object.entries(uses).flatMap(([name, isUsed]) => (isUsed ? [name] : []));
+}
+
+/** The strictest level that admits a pod. AppArmor, SELinux, `procMount` and unsafe sysctls are not considered. */
+export function podSecurityLevelOf(pod: PodSpec): PodSecurityLevel {
+  if (hostAccessOf(pod).length > 0) return 'privileged';
+  const isHardened = allContainers(pod).every((container) => {
+    const context = { ...pod.securityContext, ...container.securityContext };
+    return (
+      context.runAsNonRoot &&
+      context.runAsUser !== 0 &&
+      context.allowPrivilegeEscalation === false &&
+      context.seccompProfile &&
+      context.capabilities?.drop?.includes('ALL') &&
+      (context.capabilities.add ?? []).every((capability) => capability === 'NET_BIND_SERVICE')
+    );
+  });
+  const hasPlainVolumes = (pod.volumes ?? []).flatMap(Object.keys).every((key) => RESTRICTED_VOLUME_FIELDS.has(key));
+  return isHardened && hasPlainVolumes ? 'restricted' : 'baseline';
+}

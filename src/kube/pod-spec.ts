@@ -1,0 +1,74 @@
+import { isRecord, type Path, valueAt } from './json';
+import { parseQuantity } from './quantity';
+import type { Container, KubeObject, Labels, PodSpec } from './types';
+
+const TEMPLATE = ['spec', 'template'];
+
+// Keyed by API group too: other groups have kinds called Job or Deployment that hold no pod.
+const TEMPLATE_PATHS = new Map<string, Path>([
+  ['/Pod', []],
+  ['/PodTemplate', ['template']],
+  ['/ReplicationController', TEMPLATE],
+  ['apps/Deployment', TEMPLATE],
+  ['apps/DaemonSet', TEMPLATE],
+  ['apps/ReplicaSet', TEMPLATE],
+  ['apps/StatefulSet', TEMPLATE],
+  ['batch/Job', TEMPLATE],
+  ['batch/CronJob', ['spec', 'jobTemplate', ...TEMPLATE]],
+]);
+
+export interface PodTemplate {
+  /** Where the template (`metadata` and `spec`) lies in its object. */
+  path: Path;
+  labels: Labels;
+  spec: PodSpec;
+}
+
+export function apiGroupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+/** Where a built-in kind keeps its pod template. */
+export function podTemplatePath({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): Path | undefined {
+  return TEMPLATE_PATHS.get(`${apiGroupOf(apiVersion)}/${kind}`);
+}
+
+/** The pod template of a built-in kind. Its spec is the object's own, not a copy, and is not validated. */
+export function podTemplateOf(object: KubeObject): PodTemplate | undefined {
+  const path = podTemplatePath(object);
+  const spec = path && valueAt(object, [...path, 'spec']);
+  if (!path || !isRecord(spec)) return undefined;
+  const labels = valueAt(object, [...path, 'metadata', 'labels']);
+  return { path, labels: isRecord(labels) ? (labels as Labels) : {}, spec: spec as PodSpec };
+}
+
+export function allContainers(pod: PodSpec): Container[] {
+  return [...(pod.initContainers ?? []), ...pod.containers];
+}
+
+export interface HostPort {
+  port: number;
+  protocol: string;
+  hostIP: string;
+  /** The container port's name. */
+  name?: string;
+}
+
+/** The node's ports that a pod holds while it runs. On the host network, that is every declared port. */
+export function hostPortsOf(pod: PodSpec): HostPort[] {
+  const sidecars = (pod.initContainers ?? []).filter((container) => container.restartPolicy === 'Always');
+  return [...sidecars, ...pod.containers].flatMap((container) =>
+    (container.ports ?? []).flatMap(({ name, hostPort, containerPort, protocol, hostIP }) => {
+      const port = hostPort || (pod.hostNetwork ? containerPort : 0);
+      return port > 0 ? [{ port, protocol: protocol || 'TCP', hostIP: hostIP || '0.0.0.0', name }] : [];
+    }),
+  );
+}
+
+/** Whether CPU and memory are both capped at what is reserved. A limit stands in for a missing request. */
+export function isGuaranteed({ resources }: Pick<Container, 'resources'>): boolean {
+  return ['cpu', 'memory'].every((name) => {
+    const limit = parseQuantity(resources?.limits?.[name]);
+    return !!limit && (parseQuantity(resources?.requests?.[name]) ?? limit) === limit;
+  });
+}

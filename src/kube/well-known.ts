@@ -1,0 +1,23 @@
+export const CONTROL_PLANE_KEY = 'node-role.kubernetes.io/control-plane';
+export const LEGACY_ROLE_KEY = 'node-role.kubernetes.io/master';
+export const ETCD_ROLE_KEY = 'node-role.kubernetes.io/etcd';
+export const CRITICAL_ADDONS_KEY = 'CriticalAddonsOnly';
+export const UNINITIALIZED_KEY = 'node.cloudprovider.kubernetes.io/uninitialized';
+export const NOT_READY_KEY = 'node.kubernetes.io/not-ready';
+export const UNREACHABLE_KEY = 'node.kubernetes.io/unreachable';
+
+export const EXCLUDE_FROM_LOAD_BALANCERS_LABEL = 'node.kubernetes.io/exclude-from-external-load-balancers';
+export const HOSTNAME_LABEL = 'kubernetes.io/hostname';
+export const OS_LABEL = 'kubernetes.io/os';
+export const ZONE_LABEL = 'topology.kubernetes.io/zone';
+export const POD_SECURITY_LABEL = 'pod-security.kubernetes.io/enforce';
+
+// Every generated object carries these four, so that tools can tell whose it is.
+export const MANAGED_BY_LABEL = 'app.kubernetes.io/managed-by';
+export const MANAGER = 'kube-addons';
+/** `coredns`, `traefik` or `ingress-gce`. */
+export const NAME_LABEL = 'app.kubernetes.io/name';
+/** The add-on's `name` prop. */
+export const INSTANCE_LABEL = 'app.kubernetes.io/instance';
+/** `server`, `autoscaler` or `default-backend`. */
+export const COMPONENT_LABEL = 'app.kubernetes.io/component';
