@@ -1,0 +1,85 @@
+import { FEATURE_VERSIONS } from '../distributions/features';
+import { ROLE_LABELS } from '../distributions/table';
+import type { Diagnostics } from '../kube/problems';
+import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../kube/well-known';
+import type { Scheduling } from './apply';
+import { type Cluster, distributionOf, roleLabelOf } from './cluster';
+import {
+  contradictedLabel,
+  countsTaintedNodes,
+  nodeConditions,
+  onlyOnControlPlane,
+  toleratesControlPlane,
+} from './reach';
+import { optsIn, type Placement } from './schema';
+
+const MODE = ['placement', 'controlPlane'];
+
+/** Checks the intent against the cluster, whatever the pods are. */
+export function checkPlacement({ controlPlane }: Placement, cluster: Cluster, diagnostics: Diagnostics): void {
+  if (controlPlane !== 'require') return;
+  if (!roleLabelOf(cluster)) {
+    const { title } = distributionOf(cluster);
+    diagnostics.error(
+      MODE,
+      `"require" cannot be met: the control plane of ${title} is not made of Nodes. Use allow, or omit it.`,
+    );
+  } else if (cluster.controlPlaneNodes === 0) {
+    diagnostics.error(
+      MODE,
+      '"require" cannot be met: cluster.controlPlaneNodes is 0. Use allow, or register one as a Node.',
+    );
+  } else if (cluster.distribution === 'k0s' && cluster.controlPlaneNodes === undefined) {
+    diagnostics.warn(
+      MODE,
+      'k0s controllers are Nodes only when started with --enable-worker or --single; otherwise the pods stay Pending. ' +
+        'If yours are, set cluster.controlPlaneNodes.',
+    );
+  }
+}
+
+/** Checks a pod after the placement has been applied to it. */
+export function checkPlacedPod(
+  pod: Scheduling,
+  placement: Placement,
+  cluster: Cluster,
+  diagnostics: Diagnostics,
+): void {
+  const pathOf = (key: string) => ['placement', pod.nodeSelector?.[key] === undefined ? 'affinity' : 'nodeSelector'];
+  const contradicted = contradictedLabel(pod);
+  if (contradicted) {
+    diagnostics.error(
+      pathOf(contradicted),
+      `no node can match: the conditions on the label ${contradicted} contradict each other. ` +
+        'Remove one, or change placement.controlPlane.',
+    );
+    return;
+  }
+
+  const roleConditions = nodeConditions(pod)
+    .flat()
+    .filter(({ key }) => ROLE_LABELS.includes(key));
+  if (roleConditions.some(({ key }) => key === LEGACY_ROLE_KEY) && roleLabelOf(cluster) !== LEGACY_ROLE_KEY) {
+    diagnostics.warn(
+      pathOf(LEGACY_ROLE_KEY),
+      `selects by ${LEGACY_ROLE_KEY}, a label that most clusters no longer set. Use placement.controlPlane instead.`,
+    );
+  }
+  if (roleConditions.some(({ key, operator }) => key === CONTROL_PLANE_KEY && operator.endsWith('In'))) {
+    diagnostics.warn(
+      pathOf(CONTROL_PLANE_KEY),
+      `pins the value of ${CONTROL_PLANE_KEY}, which is "" on some clusters and "true" on others. ` +
+        'Use placement.controlPlane, which matches any value.',
+    );
+  }
+  if (onlyOnControlPlane(pod) && !toleratesControlPlane(pod) && !distributionOf(cluster).untainted) {
+    diagnostics.warn(MODE, 'the pods select control plane nodes but do not tolerate their taint. Set this to require.');
+  }
+  if (countsTaintedNodes(pod) && !optsIn(placement) && placement.controlPlane !== 'avoid') {
+    diagnostics.warn(
+      ['placement', 'spread'],
+      `without nodeTaintsPolicy (Kubernetes ${FEATURE_VERSIONS.spreadNodeTaintsPolicy}), a hard spread counts a tainted ` +
+        'control plane node as empty, and replicas can stay Pending. Use prefer, or set placement.controlPlane: avoid.',
+    );
+  }
+}

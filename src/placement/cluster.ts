@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import { ASSUMED_KUBERNETES, OLDEST_KUBERNETES } from '../distributions/features';
+import { type Distribution, DISTRIBUTION_NAMES, DISTRIBUTIONS, UNKNOWN_DISTRIBUTION } from '../distributions/table';
+import { isAtLeast } from '../kube/version';
+import { LEGACY_ROLE_KEY } from '../kube/well-known';
+import { cidr } from '../schema/addresses';
+import { count, matching, version } from '../schema/fields';
+
+export const clusterSchema = z
+  .strictObject({
+    distribution: z
+      .enum(DISTRIBUTION_NAMES)
+      .optional()
+      .describe(
+        "Decides role labels, taints, reserved ports, and the names and address of the cluster's DNS. " +
+          'Omitted: upstream conventions, and no DNS address.',
+      ),
+    kubernetesVersion: version
+      .refine(
+        (it) => isAtLeast(it, OLDEST_KUBERNETES),
+        `is too old. Kubernetes ${OLDEST_KUBERNETES} is the oldest supported.`,
+      )
+      .refine(
+        (it) => !isAtLeast(it, '2.0'),
+        "is not a Kubernetes version. Use the server's version from kubectl version.",
+      )
+      .default(ASSUMED_KUBERNETES)
+      .describe('Fields that this version lacks are left out. The default output needs 1.27.'),
+    controlPlaneNodes: count
+      .optional()
+      .describe('How many control plane nodes are registered. Omitted: replica counts are not checked against it.'),
+    serviceCidr: cidr
+      .optional()
+      .describe("The primary Service range. DNS takes its tenth address. Omitted: the distribution's default."),
+    imageRegistry: matching(
+      /^[A-Za-z0-9.-]+(?::\d+)?(?:\/[a-z0-9._-]+)*$/,
+      'is not a registry. Write a host with an optional port and path, and no scheme: mirror.example:5000/public.',
+    )
+      .optional()
+      .describe('Replaces the registry of every default image. An `image` that you give is used as written.'),
+  })
+  .meta({ id: 'ClusterProps' });
+
+export type Cluster = z.output<typeof clusterSchema>;
+
+export function distributionOf({ distribution }: Cluster): Distribution {
+  return distribution ? DISTRIBUTIONS[distribution] : UNKNOWN_DISTRIBUTION;
+}
+
+/** The label to select by. The API server warns of the old key, so it is used only where there is no other. */
+export function roleLabelOf(cluster: Cluster): string | undefined {
+  const { roleLabel, roleLabelSince } = distributionOf(cluster);
+  return roleLabelSince && !isAtLeast(cluster.kubernetesVersion, roleLabelSince) ? LEGACY_ROLE_KEY : roleLabel;
+}

@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import { parseQuantity } from '../kube/quantity';
+import { parseVersion } from '../kube/version';
+
+// Each message completes the sentence "<the value> ...".
+
+const DNS_LABEL = '[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?';
+const DNS_SUBDOMAIN = `${DNS_LABEL}(?:\\.${DNS_LABEL})*`;
+const LABEL_WORD = '[A-Za-z0-9](?:[-\\w.]{0,61}[A-Za-z0-9])?';
+
+export const matching = (pattern: RegExp, message: string): z.ZodString => z.string().regex(pattern, message);
+
+export const dnsLabel = matching(
+  new RegExp(`^${DNS_LABEL}$`),
+  'is not a valid name. Use up to 63 lower-case letters, digits and inner hyphens.',
+);
+
+export const objectName = matching(
+  new RegExp(`^(?=.{1,253}$)${DNS_SUBDOMAIN}$`),
+  'is not a valid name. Use lower-case letters, digits, hyphens and dots.',
+);
+
+export const labelKey = matching(
+  new RegExp(`^(?:(?=[^/]{1,253}/)${DNS_SUBDOMAIN}/)?${LABEL_WORD}$`),
+  'is not a valid key. Use up to 63 letters, digits, "-", "_" and ".", after an optional prefix such as example.com/.',
+).refine((key) => key !== 'constructor', 'cannot be a key, because cdk8s cannot write it. Add a prefix.');
+
+export const labelValue = matching(
+  new RegExp(`^(?:${LABEL_WORD})?$`),
+  'is not a valid label value. Use up to 63 letters, digits and inner "-", "_" or ".", or make it an annotation.',
+);
+
+/** Text of any length, without the characters that YAML writers and kubectl disagree about. */
+export const text = z
+  .string()
+  .refine(
+    (value) => !/(?![\t\n\r])[\p{Cc}\p{Cs}\u2028\u2029\ufffe\uffff]/u.test(value),
+    'holds a control character, which would not reach the cluster as it is. Remove it.',
+  );
+
+export const line = text.refine((value) => !/[\r\n]/.test(value), 'spans several lines. Keep it on one.');
+
+export const labels = z.record(labelKey, labelValue);
+export const annotations = z.record(labelKey, text);
+
+export const port = z.int().min(1).max(65535);
+export const seconds = z.int().min(0).max(604_800);
+export const count = z.int().min(0).max(10_000);
+
+export const absolutePath = matching(
+  /^(?!.*\/\.\.(?:\/|$))(?:\/[\w.@+-]+)+$/,
+  'is not an absolute path, such as /etc/a.conf.',
+);
+
+export const image = matching(
+  /^(?:[A-Za-z0-9.-]+(?::\d+)?\/)?[a-z0-9][a-z0-9._/-]*(?::\w[\w.-]{0,127})?(?:@sha\d+:[0-9a-f]{32,})?$/,
+  'is not an image reference, such as registry.example/team/name:v1.2.3.',
+);
+
+export const version = z.string().refine((value) => parseVersion(value), {
+  message: 'is not a version. Write major.minor or major.minor.patch, in quotes.',
+  abort: true,
+});
+
+export const quantity = z.union([z.string(), z.number()]).refine((value) => (parseQuantity(value) ?? 0n) > 0n, {
+  message: 'is not a positive quantity, such as 250m, 0.5 or 170Mi.',
+  abort: true,
+});

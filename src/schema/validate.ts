@@ -1,0 +1,66 @@
+import type * as z from 'zod';
+import { isRecord, type Path, startsWith, valueAt } from '../kube/json';
+import { Diagnostics, InputError, type Problem } from '../kube/problems';
+import { toProblems, wordIssue } from './explain';
+
+// Compiling a parser costs more than the few runs of a command could win back.
+const PARSE_OPTIONS = { error: wordIssue, reportInput: true, jitless: true };
+
+function without(value: unknown, [key, ...rest]: Path): unknown {
+  // Taking an entry out of a list would renumber the others, so the whole list goes.
+  if (key === undefined || !isRecord(value)) return undefined;
+  const { [key]: child, ...others } = value;
+  const kept = without(child, rest);
+  return kept === undefined ? others : { ...others, [key]: kept };
+}
+
+/** What is left of the input once its invalid values are taken out, if that is enough to go on with. */
+function salvage<T>(schema: z.ZodType<T>, input: unknown, problems: readonly Problem[]): { value?: T; lost: Path[] } {
+  const lost: Path[] = [];
+  let rest = input;
+  let found = problems;
+  while (rest !== undefined) {
+    const before = rest;
+    for (const { path } of found) {
+      const gone = valueAt(before, path) === undefined ? path.slice(0, -1) : path;
+      lost.push(gone);
+      rest = without(rest, gone);
+    }
+    if (found.some(({ path }) => valueAt(before, path.slice(0, -1)) === undefined)) break;
+    const result = schema.safeParse(rest, PARSE_OPTIONS);
+    if (result.success) return { value: result.data, lost };
+    found = toProblems(result.error.issues);
+  }
+  return { lost };
+}
+
+const MOST_PROBLEMS_TO_SALVAGE = 100;
+
+/**
+ * Parses the input and hands it to `use`, which checks how the values fit together. Throws the problems of both steps
+ * at once: after a mistake in one value, `use` still sees the others.
+ */
+export function validate<T, R>(
+  schema: z.ZodType<T>,
+  input: unknown,
+  use: (value: T, diagnostics: Diagnostics) => R,
+): { result: R; warnings: Problem[] } {
+  const diagnostics = new Diagnostics();
+  const parsed = schema.safeParse(input, PARSE_OPTIONS);
+  if (parsed.success) {
+    const result = use(parsed.data, diagnostics);
+    if (diagnostics.errors.length > 0) throw new InputError(diagnostics.errors);
+    return { result, warnings: diagnostics.warnings };
+  }
+
+  const problems = toProblems(parsed.error.issues);
+  if (problems.length > MOST_PROBLEMS_TO_SALVAGE) throw new InputError(problems);
+  const { value, lost } = salvage(schema, input, problems);
+  if (value !== undefined) use(value, diagnostics);
+  const isUnrelated = ({ path }: Problem): boolean => !lost.some((it) => startsWith(path, it) || startsWith(it, path));
+  throw new InputError([...problems, ...diagnostics.errors.filter(isUnrelated)]);
+}
+
+export function parse<T>(schema: z.ZodType<T>, input: unknown): T {
+  return validate(schema, input, (value) => value).result;
+}
