@@ -1,0 +1,25 @@
+/** The process around a command. Tests pass their own. */
+export interface Io {
+  /** Only called by commands that read it. */
+  stdin(): AsyncIterable<Uint8Array> & { isTTY?: boolean };
+  /** Data. */
+  stdout(text: string): void;
+  /** Messages. */
+  stderr(text: string): void;
+  /** Whether standard output is a terminal. */
+  isTerminal(): boolean;
+  env: Record<string, string | undefined>;
+}
+
+export const EXIT = { fine: 0, findings: 1, badInput: 2 } as const;
+
+/** What each file in `commands` exports. Bad input is thrown as an `InputError`. */
+export interface Command {
+  /** Printed for `--help`. */
+  usage: string;
+  run(args: string[], io: Io): Promise<number>;
+}
+
+export function printWarnings(warnings: readonly string[], io: Io): void {
+  for (const warning of warnings) io.stderr(`warning: ${warning}\n`);
+}
