@@ -27,3 +27,10 @@ export function plainCopy<T>(value: T): T {
 export function unlessEmpty<T extends object>(value: T | undefined): T | undefined {
   return value && Object.values(value).some((member) => member !== undefined) ? value : undefined;
 }
+
+/** A copy with one value set, which shares everything off that path with the original. Parents must exist. */
+export function withValueAt<T>(root: T, [key, ...rest]: Path, value: unknown): T {
+  if (key === undefined) return value as T;
+  const child = withValueAt(valueAt(root, [key]), rest, value);
+  return (Array.isArray(root) ? root.map((it, index) => (index === key ? child : it)) : { ...root, [key]: child }) as T;
+}

@@ -1,0 +1,120 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Diagnostics, InputError, mapTogether, type Problem } from '../../kube/problems';
+import { isRecord, type Path, unlessEmpty, valueAt, withValueAt } from '../../kube/json';
+import { podTemplatePath } from '../../kube/pod-spec';
+import { matchesSelector } from '../../kube/selectors';
+import type { KubeObject, Labels, LabelSelector } from '../../kube/types';
+import { applyPlacement, type Replicas, type Scheduling } from '../../placement/apply';
+import { checkPlacement } from '../../placement/checks';
+import { validate } from '../../schema/validate';
+import { checkConflicts } from './conflicts';
+import { guaranteedResources } from './guarantee';
+import { podAt, resourcesShape, schedulingShape, templatePathsOf } from './pods';
+import { type PlaceOptions, placeOptionsSchema, type PlaceSettings } from './schema';
+
+/** A field to set. Its parent exists, so each is also a JSON Patch `add`. */
+export interface Edit {
+  path: Path;
+  value: unknown;
+}
+
+export interface PlacedObject {
+  /** The same object if nothing changed; otherwise a copy that shares every untouched value with it. */
+  object: KubeObject;
+  /** Whether it is a workload that the options choose, even if it needed no change. */
+  isSelected: boolean;
+  edits: Edit[];
+  /** Each message starts with the object's kind and name, and each path leads into the object. */
+  warnings: Problem[];
+}
+
+/** Validates the options, once for any number of objects. Throws an `InputError`. */
+export function readPlaceOptions(options: PlaceOptions): { settings: PlaceSettings; warnings: Problem[] } {
+  const { result, warnings } = validate(placeOptionsSchema, options, (settings, diagnostics) => {
+    checkPlacement(settings.placement, settings.cluster, diagnostics);
+    return settings;
+  });
+  return { settings: result, warnings };
+}
+
+/** `Deployment kube-system/coredns`. */
+export function titleOf(object: KubeObject): string {
+  const name = [valueAt(object, ['metadata', 'namespace']), valueAt(object, ['metadata', 'name'])];
+  return `${object.kind} ${name.filter((part) => part && typeof part === 'string').join('/')}`.trim();
+}
+
+function labelsAt(object: KubeObject, path: Path): Labels {
+  const labels = valueAt(object, [...path, 'metadata', 'labels']);
+  return isRecord(labels) ? (labels as Labels) : {};
+}
+
+function isChosen(object: KubeObject, { kinds, names, labels }: PlaceSettings): boolean {
+  return (
+    (kinds?.some((kind) => kind.toLowerCase() === object.kind.toLowerCase()) ?? true) &&
+    (names?.some((name) => name === valueAt(object, ['metadata', 'name'])) ?? true) &&
+    matchesSelector(labelsAt(object, []), { matchLabels: labels })
+  );
+}
+
+// The selector comes first, because the pods' other labels may change with each release.
+function replicasOf(object: KubeObject, template: Path): Replicas | undefined {
+  const own = template.length > 0 ? valueAt(object, [...template.slice(0, -1), 'selector']) : undefined;
+  const matchLabels = unlessEmpty(labelsAt(object, template));
+  const selector = isRecord(own) && (own.matchLabels ?? own.matchExpressions) ? own : matchLabels && { matchLabels };
+  return selector && { kind: object.kind, selector: selector as LabelSelector };
+}
+
+function editsOfPod(object: KubeObject, template: Path, settings: PlaceSettings, diagnostics: Diagnostics): Edit[] {
+  const { placement, cluster, qos } = settings;
+  const path = [...template, 'spec'];
+  const pod = podAt(object, path, qos ? schedulingShape.extend(resourcesShape.shape) : schedulingShape);
+  const { nodeSelector, tolerations, affinity, topologySpreadConstraints, priorityClassName } = pod;
+  const scheduling: Scheduling = { nodeSelector, tolerations, affinity, topologySpreadConstraints, priorityClassName };
+
+  const replicas = replicasOf(object, template);
+  if (!replicas && (placement.spread ?? 'none') !== 'none') {
+    diagnostics.warn(template, 'its pods have no labels to be told by, so they are not spread. Give them one.');
+  }
+  const placed = applyPlacement(scheduling, placement, cluster, replicas);
+  checkConflicts(pod, placed, path, settings, diagnostics);
+
+  const fields = Object.entries(placed).map(([field, value]): [Path, unknown] => [[...path, field], value]);
+  return [...fields, ...(qos ? guaranteedResources(pod, path, diagnostics) : [])]
+    .filter(([at, value]) => JSON.stringify(value) !== JSON.stringify(valueAt(object, at)))
+    .filter(([at, value]) => !isDeepStrictEqual(value, valueAt(object, at)))
+    .map(([at, value]) => ({ path: at, value }));
+}
+
+/** Adds placement to one object, which needs only `apiVersion` and `kind`. Throws an `InputError`. */
+export function placeObject(object: KubeObject, settings: PlaceSettings): PlacedObject {
+  const templates = isChosen(object, settings) ? templatePathsOf(object) : [];
+  const diagnostics = new Diagnostics();
+  // Only its operator knows whether a custom resource takes every field of a pod, so the user has to ask for it.
+  const isSelected = templates.length > 0 && (!!podTemplatePath(object) || !!settings.kinds);
+  let edits: Edit[] = [];
+  if (isSelected) {
+    try {
+      edits = mapTogether(templates, (template) => editsOfPod(object, template, settings, diagnostics)).flat();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      diagnostics.errors.push(...error.problems);
+    }
+  } else {
+    for (const template of templates) {
+      diagnostics.warn(
+        [...template, 'spec'],
+        `looks like a pod in a custom resource, and was left alone. To place it, select the kind ${object.kind}.`,
+      );
+    }
+  }
+
+  const titled = (problems: Problem[]): Problem[] =>
+    problems.map(({ path, message }) => ({ path, message: `${titleOf(object)}: ${message}` }));
+  if (diagnostics.errors.length > 0) throw new InputError(titled(diagnostics.errors));
+  return {
+    object: edits.reduce((changed, { path, value }) => withValueAt(changed, path, value), object),
+    isSelected,
+    edits,
+    warnings: titled(diagnostics.warnings),
+  };
+}

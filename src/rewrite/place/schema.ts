@@ -1,0 +1,37 @@
+import * as z from 'zod';
+import { clusterSchema } from '../../placement/cluster';
+import { placementSchema } from '../../placement/schema';
+import { labels, matching } from '../../schema/fields';
+
+const kind = matching(/^[A-Za-z][A-Za-z0-9]*$/, 'is not a kind. Write it as in a manifest, such as Deployment.');
+
+export const placeOptionsSchema = z
+  .strictObject({
+    placement: placementSchema.describe('Where the pods may run. It is added to the placement that they have.'),
+    cluster: clusterSchema
+      .prefault({})
+      .describe('Decides the role label and the taints. Omitted: upstream conventions on a current Kubernetes.'),
+    qos: z
+      .enum(['guaranteed'])
+      .optional()
+      .describe(
+        'Makes CPU and memory requests equal limits: a request rises to its limit, and a missing limit takes the ' +
+          'request. Containers with neither get a warning. Omitted: resources stay as they are.',
+      ),
+    kinds: z
+      .array(kind)
+      .min(1)
+      .optional()
+      .describe(
+        'Only workloads of these kinds, in any letter case. A custom resource is placed only if its kind is listed. ' +
+          'Omitted: every built-in kind that holds a pod.',
+      ),
+    names: z.array(z.string().min(1)).min(1).optional().describe('Only workloads with these names. Omitted: any name.'),
+    labels: labels
+      .optional()
+      .describe('Only workloads that have all these labels, on the object itself and not its pods. Omitted: any.'),
+  })
+  .meta({ id: 'PlaceOptions' });
+
+export type PlaceOptions = z.input<typeof placeOptionsSchema>;
+export type PlaceSettings = z.output<typeof placeOptionsSchema>;
