@@ -21,25 +21,21 @@ export interface EchoApp {
 }
 
 const PORT = 8080;
-const CGI = `#!/bin/sh
-printf 'Content-Type: text/plain\\r\\n\\r\\n'
-exec env
+// busybox's httpd runs a CGI only under /cgi-bin, so its nc runs this script for each connection instead.
+const RESPOND = String.raw`#!/bin/sh
+body="$ECHO_APP"
+while read -r line && [ "$line" != $'\r' ]; do body="$body"$'\n'"$line"; done
+printf 'HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nConnection: close\r\n\r\n%s\n' "$body"
 `;
-// httpd runs a CGI only under /cgi-bin, so a second httpd in front forwards every path there.
-const PROXY = 'P:/:127.0.0.1:8081/cgi-bin/echo/\n';
-const START = `httpd -p 127.0.0.1:8081 -h /www && exec httpd -f -p ${PORT} -c /www/proxy.conf`;
+// nc's backlog is the number of -l flags, and a short one drops connections under load.
+const LISTEN = ['nc', `-${'l'.repeat(128)}`, '-p', `${PORT}`, '-e', '/app/respond'];
 
 /** What the echo app saw, from the body of its response. Header names are in lower case. */
 export function parseEcho(body: string) {
-  const variables = new Map([...body.matchAll(/^(\w+)=(.*)$/gm)].map(([, name, value]) => [name!, value!]));
-  const headers = [...variables]
-    .filter(([name]) => name.startsWith('HTTP_'))
-    .map(([name, value]) => [name.slice('HTTP_'.length).toLowerCase().replaceAll('_', '-'), value]);
-  return {
-    app: variables.get('ECHO_APP'),
-    path: variables.get('REQUEST_URI')?.replace('/cgi-bin/echo', ''),
-    headers: Object.fromEntries(headers) as Record<string, string>,
-  };
+  const [app, requestLine = '', ...lines] = body.trim().split(/\r?\n/);
+  const [method, path] = requestLine.split(' ');
+  const headers = lines.map((line) => line.split(/: ?(.*)/)).map(([name, value]) => [name!.toLowerCase(), value]);
+  return { app, method, path, headers: Object.fromEntries(headers) as Record<string, string> };
 }
 
 /** Deploys a web server that answers every path with what it received, and waits for it. */
@@ -48,7 +44,7 @@ export async function deployEchoApp(cluster: Cluster, options: EchoAppOptions = 
   const metadata = { name, namespace };
   const labels = { app: name };
   await cluster.apply([
-    { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { cgi: CGI, proxy: PROXY } },
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { respond: RESPOND } },
     {
       apiVersion: 'apps/v1',
       kind: 'Deployment',
@@ -69,10 +65,6 @@ export async function deployEchoApp(cluster: Cluster, options: EchoAppOptions = 
 }
 
 function podSpec(name: string): object {
-  const items = [
-    { key: 'cgi', path: 'cgi-bin/echo', mode: 0o555 },
-    { key: 'proxy', path: 'proxy.conf' },
-  ];
   const workers = { matchExpressions: [{ key: 'node-role.kubernetes.io/control-plane', operator: 'DoesNotExist' }] };
   return {
     // Runs on a lone control plane node, but stays clear of drains and faults where there is a worker.
@@ -83,14 +75,14 @@ function podSpec(name: string): object {
     terminationGracePeriodSeconds: 1,
     enableServiceLinks: false,
     securityContext: { runAsNonRoot: true, runAsUser: 65532, seccompProfile: { type: 'RuntimeDefault' } },
-    volumes: [{ name: 'www', configMap: { name, items } }],
+    volumes: [{ name: 'app', configMap: { name, defaultMode: 0o555 } }],
     containers: [
       {
-        name: 'httpd',
+        name: 'echo',
         image: BUSYBOX_IMAGE,
-        command: ['sh', '-c', START],
+        command: LISTEN,
         env: [{ name: 'ECHO_APP', value: name }],
-        volumeMounts: [{ name: 'www', mountPath: '/www' }],
+        volumeMounts: [{ name: 'app', mountPath: '/app' }],
         startupProbe: { httpGet: { port: PORT }, periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 120 },
         securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
       },
