@@ -1,4 +1,13 @@
-import { DNS_IP, eventually, HOST_IP, parseEcho, useCluster, type EchoApp } from './harness';
+import {
+  BUSYBOX_IMAGE,
+  describeWithCrds,
+  DNS_IP,
+  eventually,
+  HOST_IP,
+  parseEcho,
+  useCluster,
+  type EchoApp,
+} from './harness';
 
 describe('a cluster with kubelets', () => {
   const cluster = useCluster({ nodes: ['cp1', 'worker1'] });
@@ -72,5 +81,50 @@ describe('a cluster with kubelets', () => {
       expect(outage[kind].lost).toBeGreaterThan(0);
       expect(outage[kind].lastLossMs).toBeGreaterThan(outage[kind].firstLossMs!);
     }
+  });
+});
+
+describe('a cluster without kubelets', () => {
+  const cluster = useCluster({ nodes: [], dualStack: true });
+
+  it('binds a pod to the hand-made node that suits it', async () => {
+    await cluster.createNode(
+      { name: 'tainted', taints: [{ key: 'reserved', effect: 'NoSchedule' }] },
+      { name: 'small', allocatable: { cpu: '100m' } },
+      { name: 'suitable' },
+    );
+    const containers = [{ name: 'main', image: BUSYBOX_IMAGE, resources: { requests: { cpu: '1' } } }];
+    await cluster.apply({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'pod' }, spec: { containers } });
+    await eventually(async () => expect((await cluster.get('pod/pod')).spec.nodeName).toBe('suitable'));
+  });
+
+  it('admits a dual-stack Service', async () => {
+    const spec = { ipFamilyPolicy: 'RequireDualStack', ports: [{ port: 80 }] };
+    await cluster.apply({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'both' }, spec });
+    expect((await cluster.get('service/both')).spec.ipFamilies).toEqual(['IPv4', 'IPv6']);
+  });
+
+  describeWithCrds('with third-party CRDs', () => {
+    it('serves their kinds', async () => {
+      await cluster.installCrds('gateway-api', 'traefik', 'servicemonitor');
+      expect((await cluster.get('httproutes,ingressroutes,servicemonitors')).items).toEqual([]);
+    });
+  });
+});
+
+describe('any cluster', () => {
+  const cluster = useCluster({ nodes: [], portable: true });
+
+  it("returns the API server's warnings from an apply", async () => {
+    const namespace = 'kube-addons-harness-test';
+    const labels = { 'pod-security.kubernetes.io/warn': 'restricted' };
+    const template = { spec: { containers: [{ name: 'main', image: BUSYBOX_IMAGE }] } };
+    const clean = await cluster.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels } });
+    const lax = await cluster.apply(
+      { apiVersion: 'v1', kind: 'PodTemplate', metadata: { name: 'lax', namespace }, template },
+      { serverSide: true },
+    );
+    expect(clean.warnings).toEqual([]);
+    expect(lax.warnings).toEqual([expect.stringContaining('would violate PodSecurity')]);
   });
 });

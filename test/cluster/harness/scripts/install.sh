@@ -2,6 +2,10 @@
 # Installs what is missing, from Debian and conda-forge.
 source "$(dirname "$0")/common.sh"
 
+mkdir -p "$TOOLS"
+exec 8>"$TOOLS/install.lock"
+flock 8
+
 debs=(containerd runc etcd-server busybox-static bind9-dnsutils iptables iproute2 conntrack libcap2-bin jq curl openssl)
 if [ "$(dpkg-query -Wf '${db:Status-Status}\n' "${debs[@]}" 2>&1 | sort -u)" != installed ]; then
   echo "test cluster: installing Debian packages" >&2
