@@ -223,7 +223,8 @@ export class Cluster {
   }
 
   private get env(): NodeJS.ProcessEnv {
-    return this.localCluster?.env ?? externalEnv(EXTERNAL_KUBECONFIG!, this.scratch!);
+    if (!this.scratch) throw new Error('The cluster is not running. Use it inside a test or a later hook.');
+    return this.localCluster?.env ?? externalEnv(EXTERNAL_KUBECONFIG!, this.scratch);
   }
 
   private get local(): LocalCluster {

@@ -14,7 +14,11 @@ let active: Cluster | undefined;
 /** Gives the enclosing `describe`, or the file, a new cluster. Call it before declaring tests and hooks. */
 export function useCluster(options: ClusterOptions): Cluster {
   const cluster = new Cluster(options);
-  if (EXTERNAL_KUBECONFIG && !options.portable) skipEnclosingBlock();
+  if (EXTERNAL_KUBECONFIG && !options.portable) {
+    // Left unstarted, so that it refuses every command even from a test marked `only`.
+    skipEnclosingBlock();
+    return cluster;
+  }
 
   beforeAll(
     async () => {
@@ -34,5 +38,7 @@ export function useCluster(options: ClusterOptions): Cluster {
 
 // Jest has no global for skipping a block from inside it; this is what `describe.skip` sets.
 function skipEnclosingBlock(): void {
-  jest.requireActual('jest-circus').getState().currentDescribeBlock.mode = 'skip';
+  const key = Object.getOwnPropertySymbols(globalThis).find(({ description }) => description === 'JEST_STATE_SYMBOL');
+  if (!key) throw new Error('Cannot skip a suite that is not portable with this version of Jest');
+  (globalThis as any)[key].currentDescribeBlock.mode = 'skip';
 }
