@@ -32,5 +32,5 @@ export function unlessEmpty<T extends object>(value: T | undefined): T | undefin
 export function withValueAt<T>(root: T, [key, ...rest]: Path, value: unknown): T {
   if (key === undefined) return value as T;
   const child = withValueAt(valueAt(root, [key]), rest, value);
-  return (Array.isArray(root) ? root.map((it, index) => (index === key ? child : it)) : { ...root, [key]: child }) as T;
+  return (Array.isArray(root) ? Object.assign(root.slice(), { [key]: child }) : { ...root, [key]: child }) as T;
 }

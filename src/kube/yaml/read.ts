@@ -67,14 +67,20 @@ export function readEvents(source: Source): Event[] {
   return events;
 }
 
+const LOOKS_LIKE_JSON = /^\s*(?:\[\s*)?\{\s*"/;
 // What `kubectl get -o json` twice, or `jq '.items[]'`, puts between two objects.
 const BETWEEN_JSON_VALUES = /(?<=^\}[ \t]*\r?\n\s*|^\{.*\}\r?\n)(?=\{)/m;
 
+/** The text in pieces, one for each JSON value in a row. Any other text stays whole. */
+export function splitJsonValues(text: string): string[] {
+  return LOOKS_LIKE_JSON.test(text) && text.includes('\n{') ? text.split(BETWEEN_JSON_VALUES) : [text];
+}
+
 /** JSON is YAML too, but the built-in parser reads a large snapshot many times faster. */
 function readJson(source: Source): { values: unknown[]; asYaml: string } | undefined {
-  if (!/^\s*(?:\[\s*)?\{\s*"/.test(source.text)) return undefined;
+  if (!LOOKS_LIKE_JSON.test(source.text)) return undefined;
   refuseExcess(source, findJsonDepthExcess(source.text));
-  const parts = source.text.includes('\n{') ? source.text.split(BETWEEN_JSON_VALUES) : [source.text];
+  const parts = splitJsonValues(source.text);
   try {
     return { values: parts.map((part): unknown => JSON.parse(part)), asYaml: parts.join('--- ') };
   } catch {
@@ -83,14 +89,23 @@ function readJson(source: Source): { values: unknown[]; asYaml: string } | undef
 }
 
 /** Reads every document of a YAML or JSON text. Positions are only worked out when first asked for. */
-export function readDocuments({ name, text }: Source, schema: Schema = KUBECTL_SCHEMA): YamlDocument[] {
+export function readDocuments(
+  { name, text }: Source,
+  schema: Schema = KUBECTL_SCHEMA,
+  { lastKeyWins = false } = {},
+): YamlDocument[] {
   // Joining files with `cat` leaves a byte-order mark at the start of later lines too.
   const source = { name, text: text.replace(/^\ufeff/gm, '') };
   const json = readJson(source);
   const values =
     json?.values ??
     explainingYamlErrors(source, () =>
-      constructFromEvents(readEvents(source), { source: source.text, schema, maxTotalMergeKeys: LIMITS.aliasedValues }),
+      constructFromEvents(readEvents(source), {
+        source: source.text,
+        schema,
+        json: lastKeyWins,
+        maxTotalMergeKeys: LIMITS.aliasedValues,
+      }),
     );
 
   const yaml = json?.asYaml ?? source.text;
