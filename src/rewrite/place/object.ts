@@ -1,9 +1,6 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Diagnostics, InputError, mapTogether, type Problem } from '../../kube/problems';
 import { isRecord, type Path, unlessEmpty, valueAt, withValueAt } from '../../kube/json';
-import { podTemplatePath } from '../../kube/pod-spec';
-import { matchesSelector } from '../../kube/selectors';
-import type { KubeObject, Labels, LabelSelector } from '../../kube/types';
+import type { KubeObject, LabelSelector } from '../../kube/types';
 import { applyPlacement, type Replicas, type Scheduling } from '../../placement/apply';
 import { checkPlacement } from '../../placement/checks';
 import { validate } from '../../schema/validate';
@@ -11,6 +8,7 @@ import { checkConflicts } from './conflicts';
 import { guaranteedResources } from './guarantee';
 import { podAt, resourcesShape, schedulingShape, templatePathsOf } from './pods';
 import { type PlaceOptions, placeOptionsSchema, type PlaceSettings } from './schema';
+import { isSelected, labelsAt, matchesSelection, titleOf } from './selection';
 
 /** A field to set. Its parent exists, so each is also a JSON Patch `add`. */
 export interface Edit {
@@ -37,23 +35,11 @@ export function readPlaceOptions(options: PlaceOptions): { settings: PlaceSettin
   return { settings: result, warnings };
 }
 
-/** `Deployment kube-system/coredns`. */
-export function titleOf(object: KubeObject): string {
-  const name = [valueAt(object, ['metadata', 'namespace']), valueAt(object, ['metadata', 'name'])];
-  return `${object.kind} ${name.filter((part) => part && typeof part === 'string').join('/')}`.trim();
-}
-
-function labelsAt(object: KubeObject, path: Path): Labels {
-  const labels = valueAt(object, [...path, 'metadata', 'labels']);
-  return isRecord(labels) ? (labels as Labels) : {};
-}
-
-function isChosen(object: KubeObject, { kinds, names, labels }: PlaceSettings): boolean {
-  return (
-    (kinds?.some((kind) => kind.toLowerCase() === object.kind.toLowerCase()) ?? true) &&
-    (names?.some((name) => name === valueAt(object, ['metadata', 'name'])) ?? true) &&
-    matchesSelector(labelsAt(object, []), { matchLabels: labels })
-  );
+/** Merging leaves out empty keys, such as `podAffinity: {}`. They are not ours to remove. */
+function keepingKeys(have: unknown, merged: unknown): unknown {
+  if (!isRecord(have) || !isRecord(merged)) return merged;
+  const kept = Object.entries(merged).map(([key, value]) => [key, keepingKeys(have[key], value)]);
+  return { ...have, ...Object.fromEntries(kept) };
 }
 
 // The selector comes first, because the pods' other labels may change with each release.
@@ -78,21 +64,23 @@ function editsOfPod(object: KubeObject, template: Path, settings: PlaceSettings,
   const placed = applyPlacement(scheduling, placement, cluster, replicas);
   checkConflicts(pod, placed, path, settings, diagnostics);
 
-  const fields = Object.entries(placed).map(([field, value]): [Path, unknown] => [[...path, field], value]);
+  const fields = Object.entries(placed).map(([field, value]): [Path, unknown] => [
+    [...path, field],
+    keepingKeys(pod[field], value),
+  ]);
+  // Compared as JSON, since the pod may come from a library that leaves `undefined` fields in it.
   return [...fields, ...(qos ? guaranteedResources(pod, path, diagnostics) : [])]
     .filter(([at, value]) => JSON.stringify(value) !== JSON.stringify(valueAt(object, at)))
-    .filter(([at, value]) => !isDeepStrictEqual(value, valueAt(object, at)))
     .map(([at, value]) => ({ path: at, value }));
 }
 
 /** Adds placement to one object, which needs only `apiVersion` and `kind`. Throws an `InputError`. */
 export function placeObject(object: KubeObject, settings: PlaceSettings): PlacedObject {
-  const templates = isChosen(object, settings) ? templatePathsOf(object) : [];
+  const templates = matchesSelection(object, settings) ? templatePathsOf(object) : [];
   const diagnostics = new Diagnostics();
-  // Only its operator knows whether a custom resource takes every field of a pod, so the user has to ask for it.
-  const isSelected = templates.length > 0 && (!!podTemplatePath(object) || !!settings.kinds);
+  const isPlaced = isSelected(object, settings);
   let edits: Edit[] = [];
-  if (isSelected) {
+  if (isPlaced) {
     try {
       edits = mapTogether(templates, (template) => editsOfPod(object, template, settings, diagnostics)).flat();
     } catch (error) {
@@ -113,7 +101,7 @@ export function placeObject(object: KubeObject, settings: PlaceSettings): Placed
   if (diagnostics.errors.length > 0) throw new InputError(titled(diagnostics.errors));
   return {
     object: edits.reduce((changed, { path, value }) => withValueAt(changed, path, value), object),
-    isSelected,
+    isSelected: isPlaced,
     edits,
     warnings: titled(diagnostics.warnings),
   };
