@@ -29,10 +29,21 @@ export interface YamlDocument {
   textAt(path: Path): string | undefined;
 }
 
+const GO_INTEGER = /^([+-]?)(0x[\da-f]+|0b[01]+|0o?[0-7]+)$/i;
+const GO_DECIMAL = /^[+-]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[+-]?\d+)?$/i;
+
+/** kubectl drops every underscore from what starts like a number, and then follows Go's syntax. */
+function resolveGoNumber(text: string): number | typeof NOT_RESOLVED {
+  const plain = text.replaceAll('_', '');
+  const [, sign, digits] = GO_INTEGER.exec(plain) ?? [];
+  if (digits) return (sign === '-' ? -1 : 1) * Number(digits.replace(/^0(?=\d)/, '0o'));
+  return GO_DECIMAL.test(plain) && Number.isFinite(Number(plain)) ? Number(plain) : NOT_RESOLVED;
+}
+
 /** YAML as kubectl reads it: `yes` and `off` are booleans and `0644` is octal, but `1:30` and dates are text. */
 export const KUBECTL_SCHEMA = CORE_SCHEMA.withTags(mergeTag, boolYaml11Tag, {
   ...intYaml11Tag,
-  resolve: (text, ...rest) => (text.includes(':') ? NOT_RESOLVED : intYaml11Tag.resolve(text, ...rest)),
+  resolve: resolveGoNumber,
 });
 
 function refuseExcess({ name, text }: Source, excess: Excess | undefined): void {
@@ -69,7 +80,7 @@ export function readEvents(source: Source): Event[] {
 
 const LOOKS_LIKE_JSON = /^\s*(?:\[\s*)?\{\s*"/;
 // What `kubectl get -o json` twice, or `jq '.items[]'`, puts between two objects.
-const BETWEEN_JSON_VALUES = /(?<=^\}[ \t]*\r?\n\s*|^\{.*\}\r?\n)(?=\{)/m;
+const BETWEEN_JSON_VALUES = /(?=\{)(?<=^(?:\{.*)?\}[ \t]*\r?\n\s*)/m;
 
 /** The text in pieces, one for each JSON value in a row. Any other text stays whole. */
 export function splitJsonValues(text: string): string[] {
