@@ -46,7 +46,10 @@ export function positionsOf(events: readonly Event[], source: string): Position[
     }
     const position: Position =
       event.type === EVENT_ID.SCALAR
-        ? { offset: event.valueStart, text: getScalarValue(source, event) }
+        ? {
+            offset: event.valueStart < 0 ? (open.at(-1)?.position.offset ?? 0) : event.valueStart,
+            text: getScalarValue(source, event),
+          }
         : { offset: event.start, children: new Map() };
     if (anchor !== undefined) anchors.set(anchor, position);
     attach(position);
