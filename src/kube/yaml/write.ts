@@ -1,7 +1,8 @@
 import { CORE_SCHEMA, DEFAULT_SCALAR_STYLE_RULES, dump, SCALAR_STYLE, type ScalarLayout } from 'js-yaml';
 
 const READ_AS_TEXT = /^(?:[A-Za-z/]|--?[A-Za-z]|\d+(?:m|[KMGT]i)$)/;
-const YAML_11_WORD = /^(?:y|n|yes|no|on|off)$/i;
+// The parser in cdk8s takes a bare exponent, such as `e0`, for a number.
+const YAML_11_WORD = /^(?:y|n|yes|no|on|off|e[+-]?\d+)$/i;
 const UNSAFE_IN_BLOCK = /^\s|[\r\x7f-\x9f\u2028\u2029\ufeff]/;
 
 // kubectl reads YAML 1.1 with Go's number syntax, in which `on`, `0o14` and `1e_3` are not text.
