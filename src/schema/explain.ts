@@ -48,7 +48,7 @@ export function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
     case 'invalid_type':
       return `is not ${TYPE_NAMES[issue.expected] ?? issue.expected}.${issue.expected === 'string' && typeof issue.input !== 'object' ? ' Put it in quotes.' : ''}`;
     case 'invalid_value':
-      return `is not allowed. ${suggest(String(issue.input), issue.values.map(String))}`;
+      return `is not allowed. ${suggest(typeof issue.input === 'object' ? show(issue.input) : String(issue.input), issue.values.map(String))}`;
     case 'too_small':
       return bound(issue.origin, 'at least', issue.minimum);
     case 'too_big':
