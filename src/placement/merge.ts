@@ -41,7 +41,7 @@ function intersectTerms(have: NodeSelectorTerm[], add: NodeSelectorTerm[]): Node
   const terms = have.flatMap((term) => {
     // An empty term matches no node, and must not start to.
     if (isEmptyTerm(term)) return [term];
-    const joined = add.map((other) => joinTerm(term, other));
+    const joined = add.map((other) => (isEmptyTerm(other) ? other : joinTerm(term, other)));
     return joined.some((it) => isDeepStrictEqual(it, joinTerm(term, {}))) ? [term] : joined;
   });
   return union([], terms) ?? [];
