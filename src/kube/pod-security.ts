@@ -34,13 +34,16 @@ export function hostAccessOf(pod: PodSpec): string[] {
 /** The strictest level that admits a pod. AppArmor, SELinux, `procMount` and unsafe sysctls are not considered. */
 export function podSecurityLevelOf(pod: PodSpec): PodSecurityLevel {
   if (hostAccessOf(pod).length > 0) return 'privileged';
+  const shared = pod.securityContext ?? {};
+  // Admission refuses these on the pod even if every container overrides them.
+  if (shared.runAsUser === 0 || shared.runAsNonRoot === false) return 'baseline';
   const isHardened = allContainers(pod).every((container) => {
-    const context = { ...pod.securityContext, ...container.securityContext };
+    const context = container.securityContext ?? {};
     return (
-      context.runAsNonRoot &&
+      (context.runAsNonRoot ?? shared.runAsNonRoot) &&
       context.runAsUser !== 0 &&
       context.allowPrivilegeEscalation === false &&
-      context.seccompProfile &&
+      (context.seccompProfile ?? shared.seccompProfile) &&
       context.capabilities?.drop?.includes('ALL') &&
       (context.capabilities.add ?? []).every((capability) => capability === 'NET_BIND_SERVICE')
     );
