@@ -1,5 +1,5 @@
 import { withValueAt } from '../../kube/json';
-import { formatProblem, mapTogether, type Problem, refuse } from '../../kube/problems';
+import { formatProblem, InputError, mapTogether, type Problem, refuse } from '../../kube/problems';
 import type { KubeObject } from '../../kube/types';
 import type { Source } from '../../kube/yaml/read';
 import { type Document, documentsOf, type Found, locate, locating, objectsIn } from './documents';
@@ -8,7 +8,7 @@ import { rewrite } from './rewrite';
 import type { PlaceOptions, PlaceSettings } from './schema';
 import { checkSelection } from './selection';
 
-export const TEXT_NAME = 'manifests';
+const TEXT_NAME = 'manifests';
 
 /** A function's argument as documents, whether it is text or objects. */
 export function documentsOfInput(manifests: string | readonly object[]): Document[] {
@@ -20,9 +20,11 @@ export function documentsOfInput(manifests: string | readonly object[]): Documen
 
 /** The objects of all the documents, once the selection is known to find something in them. */
 export function findObjects(documents: readonly Document[], settings: PlaceSettings, warnings: Problem[]): Found[] {
-  const found = documents.flatMap((document) => objectsIn(document, warnings));
+  const strangers: Problem[] = [];
+  const found = documents.flatMap((document) => objectsIn(document, strangers));
+  if (found.length === 0 && strangers.length > 0) throw new InputError(strangers);
   const objects = found.map(({ object }) => object);
-  warnings.push(...checkSelection(objects, settings));
+  for (const warning of [...strangers, ...checkSelection(objects, settings)]) warnings.push(warning);
   return found;
 }
 

@@ -91,7 +91,8 @@ export function placeObject(object: KubeObject, settings: PlaceSettings): Placed
     for (const template of templates) {
       diagnostics.warn(
         [...template, 'spec'],
-        `looks like a pod in a custom resource, and was left alone. To place it, select the kind ${object.kind}.`,
+        `looks like a pod, but ${object.apiVersion} ${JSON.stringify(object.kind)} is not a built-in workload, so it was left alone. ` +
+          `If it is a custom resource, select the kind ${object.kind} to place it.`,
       );
     }
   }
