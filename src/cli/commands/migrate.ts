@@ -1,0 +1,145 @@
+import { parse, relative, sep } from 'node:path';
+import { formatProblem, InputError, type Problem, refuse } from '../../kube/problems';
+import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../../kube/well-known';
+import { LIMITS } from '../../kube/yaml/limits';
+import { type Rewrite, rewrite } from '../../rewrite/migrate/rewrite';
+import { parseArguments } from '../arguments';
+import { findFiles, type FoundFile } from '../file-tree';
+import { isInside } from '../gitignore';
+import { EXIT, type Io, printWarnings } from '../io';
+import { diffOf } from '../migrate-diff';
+import { readIfAffected } from '../migrate-read';
+import { replaceFile } from '../replace-file';
+import { explainFileError, readSource, STANDARD_INPUT } from '../sources';
+
+export const usage = `Usage: kube-addons migrate PATH... [--write | --check] [--drop-legacy]
+
+Moves YAML and JSON from ${LEGACY_ROLE_KEY}
+to ${CONTROL_PLANE_KEY}, and prints the diff.
+Tolerations and exclusions gain a twin for the new key, and selectors move to it.
+Every other mention of the old key is reported, with the wording to use.
+
+  PATH            A file, a folder (searched without what .gitignore names), or - for standard input
+  --write         Change the files. With -, print the migrated text
+  --check         List the changes, and exit 1 if there are any
+  --drop-legacy   Remove tolerations of the old key too
+
+Exit codes: 0 fine, 1 --check found something to rewrite, 2 a file could not be read or written.
+`;
+
+const OPTIONS = { write: { type: 'boolean' }, check: { type: 'boolean' }, 'drop-legacy': { type: 'boolean' } } as const;
+
+/** Each write waits for the disk, so several run at once. */
+const PARALLEL_WRITES = 16;
+
+type Mode = 'diff' | 'check' | 'write';
+
+interface Outcome {
+  name: string;
+  result: Rewrite;
+  /** What the mode prints for this file. */
+  output: string;
+}
+
+const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
+
+/** The path that `patch -p1` needs in the working folder or, for a file outside it, in the root folder. */
+function pathForDiff(realPath: string): string {
+  const from = isInside(process.cwd(), realPath) ? process.cwd() : parse(realPath).root;
+  return relative(from, realPath).replaceAll(sep, '/');
+}
+
+function listChanges(file: string, { changes }: Rewrite): string {
+  return changes.map(({ line, description }) => `${file}:${line}: ${description}\n`).join('');
+}
+
+/** The mentions as they stand once the changes are made, since those move lines. */
+function afterWriting(result: Rewrite, dropLegacy: boolean): Rewrite {
+  if (result.changes.length === 0 || result.mentions.length === 0) return result;
+  return { ...result, mentions: rewrite(result.text, { dropLegacy }).mentions };
+}
+
+async function migrateStandardInput(mode: Mode, dropLegacy: boolean, io: Io): Promise<Outcome> {
+  const { name, text } = await readSource(STANDARD_INPUT, io, LIMITS.yamlBytes);
+  const result = rewrite(text, { dropLegacy });
+  if (mode === 'write') return { name, result: afterWriting(result, dropLegacy), output: result.text };
+  const isListed = mode === 'check' || result.changes.length === 0;
+  return { name, result, output: isListed ? listChanges(name, result) : diffOf('stdin', text, result.edits) };
+}
+
+async function migrateFile(
+  file: FoundFile,
+  mode: Mode,
+  dropLegacy: boolean,
+  warnings: Problem[],
+): Promise<Outcome | undefined> {
+  const { name, realPath } = file;
+  const text = readIfAffected(file, (message) => warnings.push({ file: name, path: [], message }));
+  if (text === undefined) return undefined;
+  const result = rewrite(text, { dropLegacy, fileName: name });
+  if (result.changes.length === 0) return { name, result, output: '' };
+  if (mode === 'diff') return { name, result, output: diffOf(pathForDiff(realPath), text, result.edits) };
+  if (mode === 'check') return { name, result, output: listChanges(name, result) };
+  await replaceFile(realPath, result.text).catch((error: NodeJS.ErrnoException) => {
+    const fix = error.code === 'EACCES' ? "Check its folder's permissions." : 'Mend that and run again.';
+    refuse(`could not be written (${error.code}), and is as it was. ${fix}`, { file: name });
+  });
+  return { name, result: afterWriting(result, dropLegacy), output: listChanges(name, result) };
+}
+
+/** One file's failure is noted, and does not stop the rest. */
+async function migrateTree(paths: readonly string[], mode: Mode, dropLegacy: boolean) {
+  const { files, errors, warnings } = findFiles(paths);
+  const outcomes: (Outcome | undefined)[] = [];
+  const queue = files.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, file] of queue) {
+      outcomes[index] = await migrateFile(file, mode, dropLegacy, warnings).catch((error: unknown) => {
+        if (error instanceof InputError) errors.push(...error.problems);
+        else if (error instanceof Object && 'syscall' in error) {
+          errors.push({ file: file.name, path: [], message: explainFileError(error) });
+        } else throw error;
+        return undefined;
+      });
+    }
+  };
+  await Promise.all(Array.from({ length: PARALLEL_WRITES }, work));
+  return { searched: files.length, outcomes: outcomes.flatMap((outcome) => outcome ?? []), errors, warnings };
+}
+
+function summarize(searched: number, results: readonly Rewrite[], mode: Mode): string {
+  const total = (list: 'changes' | 'mentions' | 'alreadyMigrated'): number =>
+    results.reduce((sum, result) => sum + result[list].length, 0);
+  const files = results.filter(({ changes }) => changes.length > 0).length;
+  const changes = `${count(total('changes'), 'change')} in ${count(files, 'file')}`;
+  const sentences = [
+    `Searched ${count(searched, 'file')}.`,
+    files === 0 ? 'Nothing to rewrite.' : mode === 'write' ? `Made ${changes}.` : `--write would make ${changes}.`,
+    total('alreadyMigrated') > 0 && `${count(total('alreadyMigrated'), 'mention')} already had a twin.`,
+    total('mentions') > 0 && `${count(total('mentions'), 'mention')} left for you.`,
+  ];
+  return `${sentences.filter(Boolean).join(' ')}\n`;
+}
+
+export async function run(args: string[], io: Io): Promise<number> {
+  const { values, positionals: paths } = parseArguments(args, OPTIONS);
+  if (values.write && values.check) refuse('Give --write or --check, not both.');
+  if (paths.length === 0) refuse('No path was given. Name files or folders, such as . for this one.');
+  if (paths.includes(STANDARD_INPUT) && paths.length > 1) refuse('- cannot be given with other paths. Run it alone.');
+  const mode = values.write ? 'write' : values.check ? 'check' : 'diff';
+  const dropLegacy = !!values['drop-legacy'];
+
+  const { searched, outcomes, errors, warnings } = paths.includes(STANDARD_INPUT)
+    ? { searched: 1, outcomes: [await migrateStandardInput(mode, dropLegacy, io)], errors: [], warnings: [] }
+    : await migrateTree(paths, mode, dropLegacy);
+
+  io.stdout(outcomes.map(({ output }) => output).join(''));
+  const mentions = outcomes.flatMap(({ name, result }) =>
+    result.mentions.map(({ line, cause, wording }) => `${name}:${line}: ${cause} ${wording}`),
+  );
+  printWarnings([...mentions, ...warnings.map(formatProblem)], io);
+  const results = outcomes.map(({ result }) => result);
+  if (searched > 0 || errors.length === 0) io.stderr(summarize(searched, results, mode));
+  if (errors.length > 0) throw new InputError(errors);
+  return mode === 'check' && results.some(({ changes }) => changes.length > 0) ? EXIT.findings : EXIT.fine;
+}

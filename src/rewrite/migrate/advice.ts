@@ -1,0 +1,71 @@
+/** Stands for the new key, spelled as the old one was in that place. */
+const KEY = '<key>';
+
+const BY_HAND = `Give a toleration or an exclusion a twin with ${KEY}, and move a selector to that key.`;
+const TAINT = `Name ${KEY} too: kubeadm sets both taints in 1.24, and only the new one from 1.25.`;
+
+const ADVICE = {
+  template: ['This is a template, which has no structure until it is rendered.', BY_HAND],
+  unparsed: ['The file cannot be read as YAML or JSON.', BY_HAND],
+  script: ['This is a script.', `Use ${KEY} for a label, and both keys for a taint or a toleration.`],
+  prose: ['This is prose.', `Write ${KEY}, and call such a node a control plane node.`],
+  comment: ['This is in a comment.', `Write ${KEY}, and call such a node a control plane node.`],
+  'other-format': ['This file is not named as YAML or JSON.', BY_HAND],
+  text: ['The key is part of a longer string, or is spelled in another way.', BY_HAND],
+  taint: ['This is a taint, and changing it would strand pods that tolerate only the old key.', TAINT],
+  label: ['This sets a label, which others may still select.', `Set ${KEY} too, with the same value.`],
+  topology: [
+    'This is a topology key, which cannot name two labels.',
+    `Write ${KEY} once every cluster has that label.`,
+  ],
+  'not-nodes': ['This selects something other than nodes.', `Write ${KEY} once what it selects has that label.`],
+  operator: ['The operator is not Exists, In, DoesNotExist or NotIn.', BY_HAND],
+  contradiction: [
+    'The selector asks different things of the old key and the new, so together they would match no node.',
+    `Say what you mean with ${KEY} alone.`,
+  ],
+  deletion: [
+    'A null deletes the selector that a chart or a base sets, whichever key that uses.',
+    `Set ${KEY} to null too. To select the label, write "".`,
+  ],
+  base: [
+    'This operation fails unless it matches what it is applied to.',
+    `Write ${KEY} once the patched manifest has that key.`,
+  ],
+  indexed: ['A later operation of this patch counts the items of the list.', `${BY_HAND} Then check the indexes.`],
+  shared: ['An anchor shares this with a place that needs another edit, or none.', `Write each place out. ${BY_HAND}`],
+  record: [
+    "This is kubectl's or the API server's record of what was applied.",
+    `Leave it; applying ${KEY} updates it.`,
+  ],
+  encrypted: ['SOPS signs this file, so an edit would break it.', `Open it with sops. ${BY_HAND}`],
+  unknown: ['This is not a toleration or a node selector that can be recognized.', BY_HAND],
+  unverified: ['The edit could not be made in this layout without changing something else.', BY_HAND],
+} as const;
+
+/** Why a mention of the old key is left for a person. */
+export type Reason = keyof typeof ADVICE;
+
+export function adviceFor(reason: Reason, newKey: string): { cause: string; wording: string } {
+  const [cause, wording] = ADVICE[reason];
+  return { cause, wording: wording.replace(KEY, () => newKey) };
+}
+
+/** Go's and Jinja's, ERB's and Terraform's. `${{ }}` is a GitHub workflow's, which is plain YAML. */
+export const looksLikeTemplate = (text: string): boolean => /(?<!\$)\{\{|\{%|<%|%\{/.test(text);
+
+export const isManifestName = (name: string): boolean => /\.(?:ya?ml|json)$|(?:^|[/\\])Kustomization$/i.test(name);
+
+/** Why a file that is not named as YAML or JSON is left alone. */
+export function reasonForFile(name: string, text: string): Reason {
+  if (/\.(?:md|mdx|markdown|rst|adoc|txt|html)$|(?:^|[/\\])(?:README|CHANGELOG)$/i.test(name)) return 'prose';
+  if (/\.(?:sh|bash|zsh|ps1|bat|mk)$|(?:Make|Docker|Vagrant)file$/i.test(name) || text.startsWith('#!'))
+    return 'script';
+  return /\.(?:tpl|tmpl|gotmpl|template|j2|jinja2?|erb|tftpl)$/i.test(name) ? 'template' : 'other-format';
+}
+
+/** Why a string that holds more than the key is left alone. */
+export function reasonForString(text: string): Reason {
+  if (looksLikeTemplate(text)) return 'template';
+  return /^#!|\bkubectl\s/.test(text) ? 'script' : 'text';
+}

@@ -1,0 +1,15 @@
+import { refuse } from '../../kube/problems';
+import { rewrite } from './rewrite';
+import type { MigrateOptions, MigrateResult } from './types';
+
+export type { MigrateOptions, MigrateResult, MigrationChange, MigrationMention } from './types';
+
+/**
+ * Moves YAML or JSON from the old role key to `node-role.kubernetes.io/control-plane`, changing only the bytes it
+ * must. What cannot be rewritten safely, text that does not parse included, comes back under `mentions`.
+ */
+export function migrateManifests(text: string, options: MigrateOptions = {}): MigrateResult {
+  if (typeof text !== 'string') refuse("migrateManifests takes text. Read the file with the encoding 'utf8'.");
+  const { edits, ...result } = rewrite(text, options);
+  return result;
+}

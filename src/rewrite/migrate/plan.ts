@@ -1,0 +1,98 @@
+import type { Reason } from './advice';
+import type { Member, Scalar } from './nodes';
+import type { ParsedFile } from './parse';
+import type { Subject } from './rules';
+import { respell } from './spellings';
+import { findUses, type Use } from './uses';
+
+/** Scalars, and how the text of each changes. */
+export type Rewording = ReadonlyMap<Scalar, (text: string) => string>;
+
+export interface Twin {
+  rewording: Rewording;
+  /**
+   * A patch's operation gets its twin right after it, since order matters there. Any other twin goes last in its
+   * list, so that patches and `helm --set` elsewhere still find each item at its index.
+   */
+  isAdjacent: boolean;
+}
+
+export interface Step {
+  action: 'twin' | 'rename' | 'remove';
+  subject: Subject;
+  offset: number;
+}
+
+/** What is to be done to a file, in terms of its nodes. */
+export interface Plan {
+  renamed: Set<Scalar>;
+  removed: Set<Member>;
+  twins: Map<Member, Twin>;
+  steps: Step[];
+  /** The fate of each scalar that holds the old key. */
+  outcomes: Map<Scalar, 'edited' | 'kept' | Reason>;
+}
+
+function twinFor({ mention, operation }: Use): Twin {
+  const rewording = new Map([[mention, respell]]);
+  if (operation) rewording.set(operation.op, () => 'add').set(operation.path, (path) => path.replace(/\d+$/, '-'));
+  return { rewording, isAdjacent: !!operation };
+}
+
+/** The uses of one scalar that are to be acted on, or why none can be. */
+function reconcile(mention: Scalar, all: readonly Use[]): Use[] | Reason {
+  const has = (action: string): boolean => all.some(({ decision }) => decision.action === action);
+  // Anchors are often defined under a key that means nothing, such as `x-defaults`. A lone string might mean
+  // something to whoever reads it, so that one may be copied but not changed.
+  const isDefinition = ({ decision, place }: Use): boolean =>
+    decision.action === 'leave' &&
+    decision.reason === 'unknown' &&
+    !place.isThroughAlias &&
+    (place.isShared || (mention.isAliased && !has('rename')));
+  const uses = all.filter((use) => !isDefinition(use));
+  const reasons = uses.flatMap(({ decision }) => (decision.action === 'leave' ? [decision.reason] : []));
+  if (reasons.length === uses.length) return reasons[0] ?? 'unknown';
+  return reasons.length > 0 || (has('rename') && (has('twin') || has('keep'))) ? 'shared' : uses;
+}
+
+function addStep(plan: Plan, use: Use): void {
+  const { decision, mention, member } = use;
+  if (decision.action === 'leave' || decision.action === 'keep') return;
+  let offset = mention.content.start;
+  if (decision.action === 'rename') {
+    if (plan.renamed.has(mention)) return;
+    plan.renamed.add(mention);
+  } else {
+    if (!member || plan.removed.has(member) || plan.twins.has(member)) return;
+    if (decision.action === 'remove') plan.removed.add(member);
+    else plan.twins.set(member, twinFor(use));
+    if (offset < member.start) offset = member.start;
+  }
+  plan.steps.push({ action: decision.action, subject: decision.subject, offset });
+}
+
+export function planMigration({ documents, mentions }: ParsedFile, dropLegacy: boolean): Plan {
+  const usesOf = new Map(mentions.map((mention): [Scalar, Use[]] => [mention, []]));
+  for (const use of findUses(documents, dropLegacy)) usesOf.get(use.mention)?.push(use);
+
+  const plan: Plan = { renamed: new Set(), removed: new Set(), twins: new Map(), steps: [], outcomes: new Map() };
+  for (const [mention, all] of usesOf) {
+    const uses = reconcile(mention, all);
+    if (typeof uses === 'string') {
+      plan.outcomes.set(mention, uses);
+      continue;
+    }
+    plan.outcomes.set(mention, uses.every(({ decision }) => decision.action === 'keep') ? 'kept' : 'edited');
+    for (const use of uses) addStep(plan, use);
+  }
+  plan.steps.sort((a, b) => a.offset - b.offset);
+  return plan;
+}
+
+/** The twins that go right after a member, given the last member of its list that stays. */
+export function twinsAfter(member: Member, last: Member | undefined, plan: Plan): [Member, Twin][] {
+  return (member === last ? member.parent.members : [member]).flatMap((original): [Member, Twin][] => {
+    const twin = plan.twins.get(original);
+    return twin && (twin.isAdjacent ? original === member : member === last) ? [[original, twin]] : [];
+  });
+}
