@@ -66,3 +66,10 @@ export const quantity = z.union([z.string(), z.number()]).refine((value) => (par
   message: 'is not a positive quantity, such as 250m, 0.5 or 170Mi.',
   abort: true,
 });
+
+/** A feature that `true` switches on with its defaults, and a map with other settings. */
+export function switchable<T extends z.ZodObject>(settings: T) {
+  return z
+    .union([z.boolean(), settings])
+    .transform((value) => (value === true ? settings.parse({}) : value || undefined) as z.output<T> | undefined);
+}

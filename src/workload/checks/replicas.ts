@@ -1,0 +1,54 @@
+import { valueAt } from '../../kube/json';
+import { onlyOnControlPlane } from '../../placement/reach';
+import { isOnePerNode, replicaCeiling } from '../controller';
+import type { Check } from './subject';
+
+export const checkReplicas: Check = ({ object, pod, podLabels, scalesUpTo }, context) => {
+  const { diagnostics } = context;
+  const ceiling = replicaCeiling(context, pod, podLabels);
+  const replicas = valueAt(object, ['spec', 'replicas']);
+  const room = `each pod needs a control plane node of its own, and cluster.controlPlaneNodes is ${ceiling}`;
+  if (ceiling && typeof replicas === 'number' && replicas > ceiling) {
+    diagnostics.error(['replicas'], `${replicas} replicas cannot all run: ${room}. Lower it, or use kind: DaemonSet.`);
+  }
+
+  if (!scalesUpTo) return;
+  const { replicas: most, path } = scalesUpTo;
+  if (ceiling !== undefined) {
+    if (most > ceiling)
+      diagnostics.warn(path, `lets autoscaling ask for more replicas than can run: ${room}. Lower it to that.`);
+  } else if (isOnePerNode(pod, podLabels)) {
+    diagnostics.warn(
+      path,
+      'each pod needs a node of its own. Keep this within the number of nodes that the placement allows.',
+    );
+  } else if (most === Infinity && (onlyOnControlPlane(pod) || context.props.placement.nodeSelector)) {
+    diagnostics.warn(
+      path,
+      'is not set, so replicas grow with all nodes while the placement confines them to a few, until they stay Pending. Set it.',
+    );
+  }
+};
+
+export const checkRollout: Check = ({ object, pod, podLabels, serves }, context) => {
+  const { diagnostics } = context;
+  const isDeployment = object.kind === 'Deployment';
+  const rolling = valueAt(object, ['spec', isDeployment ? 'strategy' : 'updateStrategy', 'rollingUpdate']);
+  const keepsAllPods = /^0%?$/.test(String(valueAt(rolling, ['maxUnavailable'])));
+
+  if (keepsAllPods && isOnePerNode(pod, podLabels)) {
+    diagnostics.warn(
+      [],
+      'each pod needs a node of its own, so a rollout stalls once no node is free for a new one. ' +
+        "Also patch the strategy's rollingUpdate to maxSurge: 0 and maxUnavailable: 1.",
+    );
+  }
+  const pods = isDeployment ? valueAt(object, ['spec', 'replicas']) : replicaCeiling(context, pod, podLabels);
+  if (serves && pods === 1 && !keepsAllPods) {
+    diagnostics.warn(
+      ['replicas'],
+      'the only pod must stop before its successor can start, so every rollout leaves a gap. ' +
+        'Run two, on two nodes, to avoid it.',
+    );
+  }
+};

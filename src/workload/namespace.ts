@@ -1,0 +1,35 @@
+import { hostAccessOf, podSecurityLevelOf } from '../kube/pod-security';
+import type { KubeObject, PodSpec } from '../kube/types';
+import { POD_SECURITY_LABEL } from '../kube/well-known';
+import { clusterMetadata, type Context } from './context';
+
+const isBuiltIn = (namespace: string): boolean => namespace === 'default' || namespace.startsWith('kube-');
+
+/** The Namespace, at the strictest Pod Security level that admits the pods, if it is ours to create. */
+export function buildNamespace(context: Context, isOwnChoice: boolean, pods: PodSpec[]): KubeObject | undefined {
+  const { namespace, props, diagnostics } = context;
+  if (props.createNamespace && isBuiltIn(namespace)) {
+    diagnostics.error(
+      ['createNamespace'],
+      `${namespace} belongs to Kubernetes, and our Pod Security label could lock other pods out. Remove this, or set namespace.`,
+    );
+  }
+  if (!(props.createNamespace ?? (isOwnChoice && !isBuiltIn(namespace)))) {
+    const access = [...new Set(pods.flatMap(hostAccessOf))];
+    if (access.length > 0 && namespace !== 'kube-system' && props.createNamespace === undefined) {
+      diagnostics.warn(
+        ['namespace'],
+        `the pods use ${access.join(' and ')}, which Pod Security refuses unless ${namespace} is at the level privileged. ` +
+          'Set createNamespace: true to have it labelled, or false if it is ready.',
+      );
+    }
+    return undefined;
+  }
+  const levels = pods.map(podSecurityLevelOf);
+  const level = (['privileged', 'baseline'] as const).find((it) => levels.includes(it)) ?? 'restricted';
+  return {
+    apiVersion: 'v1',
+    kind: 'Namespace',
+    metadata: clusterMetadata(context, namespace, { labels: { [POD_SECURITY_LABEL]: level } }),
+  };
+}

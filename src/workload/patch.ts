@@ -1,0 +1,51 @@
+import { applyOperation, type Operation } from 'fast-json-patch';
+import { plainCopy, valueAt } from '../kube/json';
+import { podTemplatePath } from '../kube/pod-spec';
+import { formatPath } from '../kube/problems';
+import type { KubeObject } from '../kube/types';
+import { findShapeProblems } from '../schema/object-shape';
+import type { Context } from './context';
+
+const CAUSES: Record<string, string> = {
+  OPERATION_VALUE_REQUIRED: 'needs a value',
+  OPERATION_FROM_REQUIRED: 'needs from',
+  OPERATION_FROM_UNRESOLVABLE: 'has a from that leads to nothing',
+  TEST_OPERATION_FAILED: 'found another value',
+  OPERATION_VALUE_OUT_OF_BOUNDS: 'is past the end of the list. Use - to append',
+  OPERATION_PATH_ILLEGAL_ARRAY_INDEX: 'needs a number or - as the index into a list',
+};
+
+/** Names the first part of a pointer that leads nowhere. */
+function missingPart(object: KubeObject, pointer: string): string {
+  const parts = pointer.split('/').slice(1);
+  const keys = parts.map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const depth = keys.findIndex((_, index) => valueAt(object, keys.slice(0, index + 1)) === undefined);
+  if (depth < 0) return 'cannot be applied to this object';
+  return `finds nothing at /${parts.slice(0, depth + 1).join('/')}. Correct the path, or add that field as a whole`;
+}
+
+/** The object after the user's operations for its role, or as it was if they fail. */
+export function applyPatch({ props, diagnostics }: Context, role: string, object: KubeObject): KubeObject {
+  const operations = props.patch?.[role];
+  if (!operations) return object;
+
+  const patched = plainCopy(object);
+  const errorsBefore = diagnostics.errors.length;
+  operations.forEach((operation, index) => {
+    try {
+      applyOperation(patched, plainCopy(operation) as Operation, true);
+    } catch (error) {
+      const cause = CAUSES[(error as Error).name] ?? missingPart(patched, operation.path);
+      diagnostics.error(['patch', role, index], `${operation.op} ${operation.path} ${cause}.`);
+    }
+  });
+
+  if (patched.kind !== object.kind || patched.apiVersion !== object.apiVersion) {
+    diagnostics.error(['patch', role], `changes the kind or apiVersion of the ${object.kind}, which a patch cannot.`);
+  } else {
+    for (const { path, message } of findShapeProblems(patched, podTemplatePath(object))) {
+      diagnostics.error(['patch', role], `leaves ${formatPath(path)} wrong: ${message}`);
+    }
+  }
+  return diagnostics.errors.length > errorsBefore ? object : patched;
+}

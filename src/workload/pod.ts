@@ -1,0 +1,117 @@
+import { unlessEmpty } from '../kube/json';
+import type { Container, EnvVar, Labels, PodSpec, SecurityContext, Volume, VolumeMount } from '../kube/types';
+import { OS_LABEL } from '../kube/well-known';
+import { distributionOf } from '../placement/cluster';
+import type { Context } from './context';
+import { goRuntimeEnv, resolveResources, type Sizing } from './resources';
+
+const NON_ROOT_USER = 65532;
+
+export interface PodRecipe {
+  container: Container;
+  sizing: Sizing;
+  /** Omitted for a pod that never calls the API server. */
+  serviceAccountName?: string;
+  /** Further pod fields. Its `securityContext` is merged into the hardened one. */
+  spec?: Partial<PodSpec>;
+  /** The user's additions. */
+  extras?: { env?: EnvVar[]; volumes?: Volume[]; volumeMounts?: VolumeMount[] };
+}
+
+function podSecurityContext({ props }: Context): SecurityContext {
+  const user = distributionOf(props.cluster).assignsUserIds ? undefined : NON_ROOT_USER;
+  // A number, because the kubelet cannot tell that an image's named user is not root.
+  return { runAsNonRoot: true, runAsUser: user, runAsGroup: user, seccompProfile: { type: 'RuntimeDefault' } };
+}
+
+/** A pod with one Go server, which passes Pod Security `restricted` unless the recipe says otherwise. */
+export function buildPod(
+  context: Context,
+  { container, sizing, serviceAccountName, spec, extras }: PodRecipe,
+): PodSpec {
+  const resources = resolveResources(context, sizing);
+  const env = [...(container.env ?? []), ...goRuntimeEnv(resources), ...(extras?.env ?? [])];
+  return {
+    serviceAccountName,
+    // Said outright, since an account of the user's may have it off.
+    automountServiceAccountToken: serviceAccountName !== undefined,
+    enableServiceLinks: false,
+    imagePullSecrets: unlessEmpty(context.props.imagePullSecrets?.map((name) => ({ name }))),
+    nodeSelector: { [OS_LABEL]: 'linux' },
+    ...spec,
+    securityContext: { ...podSecurityContext(context), ...spec?.securityContext },
+    containers: [
+      {
+        ...container,
+        imagePullPolicy: 'IfNotPresent',
+        // The kubelet would expand $(NAME) in them.
+        args: container.args?.map((arg) => arg.replaceAll('$', () => '$$')),
+        env: [...new Map(env.map((variable) => [variable.name, variable])).values()],
+        resources,
+        volumeMounts: unlessEmpty([...(container.volumeMounts ?? []), ...(extras?.volumeMounts ?? [])]),
+        securityContext: {
+          allowPrivilegeEscalation: false,
+          readOnlyRootFilesystem: true,
+          capabilities: { ...container.securityContext?.capabilities, drop: ['ALL'] },
+        },
+      },
+    ],
+    volumes: unlessEmpty([...(spec?.volumes ?? []), ...(extras?.volumes ?? [])]),
+  };
+}
+
+interface Endpoint {
+  path: string;
+  port: number;
+}
+
+/** Quick to notice that a pod is ready, and slow to kill one that is only busy. */
+export function httpProbes(alive: Endpoint, ready: Endpoint, readyDelaySeconds = 1): Partial<Container> {
+  return {
+    livenessProbe: {
+      httpGet: alive,
+      initialDelaySeconds: 30,
+      periodSeconds: 10,
+      timeoutSeconds: 5,
+      failureThreshold: 5,
+    },
+    readinessProbe: {
+      httpGet: ready,
+      initialDelaySeconds: readyDelaySeconds,
+      periodSeconds: 2,
+      timeoutSeconds: 2,
+      failureThreshold: 3,
+    },
+  };
+}
+
+const EXIT_MARGIN_SECONDS = 5;
+
+/** Long enough to keep serving while traffic moves, then to finish what is open, and then to exit. */
+export function gracePeriodSeconds(drainSeconds: number, finishSeconds: number): number {
+  return drainSeconds + finishSeconds + EXIT_MARGIN_SECONDS;
+}
+
+export interface RevisionFiles {
+  podAnnotations: Labels;
+  /** A source for a projected volume. */
+  source: object;
+}
+
+export const FILE_ANNOTATION_PREFIX = 'files.kube-addons/';
+
+/**
+ * Keeps files in the pod template's annotations. Unlike a ConfigMap, they belong to one revision: a change rolls the
+ * pods, an old pod that restarts still reads the old text, and a rollback brings it back.
+ */
+export function revisionFiles(files: Record<string, string>): RevisionFiles {
+  const entries = Object.entries(files).map(([path, text]) => ({ path, text, key: FILE_ANNOTATION_PREFIX + path }));
+  const items = entries.map(({ path, key }) => ({
+    path,
+    fieldRef: { apiVersion: 'v1', fieldPath: `metadata.annotations['${key}']` },
+  }));
+  return {
+    podAnnotations: Object.fromEntries(entries.map(({ key, text }) => [key, text])),
+    source: { downwardAPI: { items } },
+  };
+}

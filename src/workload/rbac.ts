@@ -1,0 +1,63 @@
+import type { KubeObject, PolicyRule } from '../kube/types';
+import { clusterMetadata, type Context, metadata } from './context';
+import type { CommonProps } from './schema';
+
+const RBAC_GROUP = 'rbac.authorization.k8s.io';
+
+export function rule(apiGroup: string, resources: string[], verbs: string[], resourceNames?: string[]): PolicyRule {
+  return { apiGroups: [apiGroup], resources, resourceNames, verbs };
+}
+
+/** What an informer needs. */
+export const watch = (apiGroup: string, resources: string[]): PolicyRule =>
+  rule(apiGroup, resources, ['list', 'watch']);
+
+/** One rule for each group and set of verbs, with every resource named once. */
+function compact(rules: PolicyRule[]): PolicyRule[] {
+  const merged = new Map<string, PolicyRule>();
+  for (const next of rules) {
+    const key = JSON.stringify([next.apiGroups, next.verbs, next.resourceNames]);
+    merged.set(key, { ...next, resources: [...new Set([...(merged.get(key)?.resources ?? []), ...next.resources])] });
+  }
+  return [...merged.values()];
+}
+
+export function buildServiceAccount(
+  context: Context,
+  name: string,
+  { create, annotations }: CommonProps['serviceAccount'] = { create: true },
+): KubeObject | undefined {
+  if (create) return { apiVersion: 'v1', kind: 'ServiceAccount', metadata: metadata(context, name, { annotations }) };
+  if (annotations) {
+    context.diagnostics.error(
+      ['serviceAccount', 'annotations'],
+      'has no effect with create: false. Annotate your account.',
+    );
+  }
+  return undefined;
+}
+
+export interface Grant {
+  name: string;
+  serviceAccountName: string;
+  rules: PolicyRule[];
+  /** Where the rules hold. Omitted: in the whole cluster. */
+  namespace?: string;
+}
+
+export function buildGrant(
+  context: Context,
+  { name, serviceAccountName, rules, namespace }: Grant,
+): { role: KubeObject; binding: KubeObject } {
+  const kind = namespace === undefined ? 'ClusterRole' : 'Role';
+  const header = { apiVersion: `${RBAC_GROUP}/v1`, kind, metadata: { ...clusterMetadata(context, name), namespace } };
+  return {
+    role: { ...header, rules: compact(rules) },
+    binding: {
+      ...header,
+      kind: `${kind}Binding`,
+      roleRef: { apiGroup: RBAC_GROUP, kind, name },
+      subjects: [{ kind: 'ServiceAccount', name: serviceAccountName, namespace: context.namespace }],
+    },
+  };
+}

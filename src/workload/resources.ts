@@ -1,0 +1,74 @@
+import type { Path } from '../kube/json';
+import { formatQuantity, parseQuantity, toMillis, toUnits } from '../kube/quantity';
+import type { EnvVar, ResourceRequirements } from '../kube/types';
+import { optsIn, type Placement } from '../placement/schema';
+import type { Context } from './context';
+import type { Resources } from './schema';
+
+/** What one container asks for, and where the user can say otherwise. */
+export interface Sizing {
+  defaults: { cpu: string; memory: string };
+  given: Resources | undefined;
+  path: Path;
+}
+
+const RESOURCE_NAMES = ['cpu', 'memory', 'ephemeral-storage'] as const;
+const ONE_MILLICORE = 1_000_000n;
+// Container runtimes refuse less.
+const LEAST_MEMORY = 6n * 2n ** 20n * 10n ** 9n;
+
+export function qosOf(given: Resources | undefined, placement: Placement): 'guaranteed' | 'burstable' {
+  return given?.qos ?? (optsIn(placement) ? 'guaranteed' : 'burstable');
+}
+
+export function resolveResources(
+  { props, diagnostics }: Context,
+  { defaults, given, path }: Sizing,
+): ResourceRequirements {
+  const isGuaranteed = qosOf(given, props.placement) === 'guaranteed';
+  const resolved: Record<'requests' | 'limits', Record<string, string>> = { requests: {}, limits: {} };
+
+  for (const name of RESOURCE_NAMES) {
+    const spell = (amount: bigint): string => formatQuantity(amount, name === 'cpu' ? 'decimal' : 'binary');
+    const [asked, cap] = (['requests', 'limits'] as const).map((side) => {
+      const amount = parseQuantity(given?.[side]?.[name]);
+      if (amount !== undefined && (name === 'cpu' ? amount % ONE_MILLICORE > 0n : amount < LEAST_MEMORY)) {
+        const fix =
+          name === 'cpu' ? 'is finer than 1m. Round it.' : 'is under 6Mi. For mebibytes, write Mi, as in 256Mi.';
+        diagnostics.error([...path, side, name], `${given?.[side]?.[name]} ${fix}`);
+      }
+      return amount;
+    });
+    const usual = name === 'ephemeral-storage' ? undefined : parseQuantity(defaults[name]);
+    const request = asked ?? (cap !== undefined && (isGuaranteed || usual === undefined || cap < usual) ? cap : usual);
+    if (request === undefined) continue;
+
+    const usualMemoryCap = usual !== undefined && usual > request ? usual : request;
+    const limit = cap ?? (isGuaranteed ? request : name === 'memory' ? usualMemoryCap : undefined);
+    resolved.requests[name] = spell(request);
+    if (limit === undefined) continue;
+    resolved.limits[name] = spell(limit);
+
+    const sides = `the ${name} request is ${spell(request)} and the limit ${spell(limit)}`;
+    if (request > limit) diagnostics.error(path, `${sides}. A request cannot be above its limit.`);
+    else if (isGuaranteed && request < limit && name !== 'ephemeral-storage') {
+      diagnostics.error(
+        path,
+        `${sides}, but guaranteed resources need them equal. Give only one, or set qos: burstable.`,
+      );
+    }
+  }
+  return resolved;
+}
+
+// The rest is for what the Go runtime does not count.
+const HEAP_SHARE = 0.9;
+
+/** Go sizes itself by the node, not the container, and is then throttled or killed. These tell it the limits. */
+export function goRuntimeEnv({ limits }: ResourceRequirements = {}): EnvVar[] {
+  const [cpu, memory] = [parseQuantity(limits?.cpu), parseQuantity(limits?.memory)];
+  return [
+    ...(cpu ? [{ name: 'GOMAXPROCS', value: String(Math.ceil(toMillis(cpu) / 1000)) }] : []),
+    ...(memory ? [{ name: 'GOMEMLIMIT', value: `${Math.floor((toUnits(memory) * HEAP_SHARE) / 2 ** 20)}MiB` }] : []),
+  ];
+}
