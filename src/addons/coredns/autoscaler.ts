@@ -1,0 +1,101 @@
+import type { WorkloadNotes } from '../../workload/checks/subject';
+import { clusterWideName, type Context, metadata, type Roles } from '../../workload/context';
+import { buildController } from '../../workload/controller';
+import { buildPod } from '../../workload/pod';
+import { buildGrant, buildServiceAccount, rule, watch } from '../../workload/rbac';
+import { defaultImage } from '../images';
+import { priorityClassOf } from './pod';
+import type { CoreDnsSettings } from './schema';
+
+type Settings = NonNullable<CoreDnsSettings['autoscaler']>;
+
+interface Policy {
+  /** The ConfigMap's one key, and its value. */
+  mode: 'linear' | 'ladder';
+  parameters: object;
+  scalesUpTo: WorkloadNotes['scalesUpTo'];
+}
+
+const RESOURCES_PATH = ['autoscaler', 'resources'];
+
+function policyOf({ linear, ladder }: Settings, { diagnostics }: Context): Policy {
+  if (ladder) {
+    const pairs = (steps: typeof ladder.nodes) => steps?.map(({ from, replicas }) => [from, replicas]);
+    const replicas = Math.max(...[...(ladder.nodes ?? []), ...(ladder.cores ?? [])].map((step) => step.replicas));
+    return {
+      mode: 'ladder',
+      parameters: { nodesToReplicas: pairs(ladder.nodes), coresToReplicas: pairs(ladder.cores) },
+      scalesUpTo: { replicas, path: ['autoscaler', 'ladder'] },
+    };
+  }
+  const { nodesPerReplica = 16, coresPerReplica = 256, maxReplicas = Infinity } = linear ?? {};
+  const min = linear?.minReplicas ?? Math.min(2, maxReplicas);
+  const path = ['autoscaler', 'linear', 'maxReplicas'];
+  if (min > maxReplicas) diagnostics.error(path, `${maxReplicas} is below minReplicas, ${min}. Change one.`);
+  return {
+    mode: 'linear',
+    parameters: { nodesPerReplica, coresPerReplica, min, max: linear?.maxReplicas },
+    scalesUpTo: { replicas: maxReplicas, path },
+  };
+}
+
+/** The cluster-proportional autoscaler, allowed to scale this one Deployment and nothing else. */
+export function buildAutoscaler(
+  dns: Context<CoreDnsSettings>,
+  settings: Settings,
+): { objects: Roles; notes: WorkloadNotes; scalesUpTo: WorkloadNotes['scalesUpTo'] } {
+  const context = { ...dns, component: 'autoscaler' };
+  const { namespace, props } = context;
+  const name = `${dns.name}-autoscaler`;
+  const { mode, parameters, scalesUpTo } = policyOf(settings, context);
+
+  const nodes = buildGrant(context, {
+    name: clusterWideName(context, name),
+    serviceAccountName: name,
+    rules: [watch('', ['nodes'])],
+  });
+  const scaling = buildGrant(context, {
+    name,
+    namespace,
+    serviceAccountName: name,
+    rules: [
+      rule('apps', ['deployments/scale'], ['get', 'update'], [dns.name]),
+      rule('', ['configmaps'], ['get'], [name]),
+    ],
+  });
+  const pod = buildPod(context, {
+    serviceAccountName: name,
+    sizing: { defaults: { cpu: '20m', memory: '64Mi' }, given: settings.resources, path: RESOURCES_PATH },
+    container: {
+      name: 'autoscaler',
+      image: settings.image ?? defaultImage('autoscaler', props.cluster),
+      command: ['/cluster-proportional-autoscaler'],
+      args: [
+        `--namespace=${namespace}`,
+        `--configmap=${name}`,
+        `--target=Deployment/${dns.name}`,
+        '--logtostderr=true',
+      ],
+    },
+    spec: { dnsPolicy: 'Default', priorityClassName: priorityClassOf(context) },
+  });
+
+  return {
+    objects: {
+      autoscalerServiceAccount: buildServiceAccount(context, name),
+      autoscalerClusterRole: nodes.role,
+      autoscalerClusterRoleBinding: nodes.binding,
+      autoscalerRole: scaling.role,
+      autoscalerRoleBinding: scaling.binding,
+      autoscalerConfig: {
+        apiVersion: 'v1',
+        kind: 'ConfigMap',
+        metadata: metadata(context, name),
+        data: { [mode]: JSON.stringify(parameters) },
+      },
+      autoscaler: buildController(context, { name, selector: { 'k8s-app': name }, pod, replicas: 1 }),
+    },
+    notes: { resources: settings.resources, resourcesPath: RESOURCES_PATH },
+    scalesUpTo,
+  };
+}

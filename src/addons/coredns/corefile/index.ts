@@ -1,0 +1,54 @@
+import type { Context } from '../../../workload/context';
+import type { CoreDnsSettings } from '../schema';
+import { composeCorefile, USUAL_PORTS } from './compose';
+import { readCorefile } from './read';
+import { type CorefileNeeds, reviewCorefile } from './review';
+import { type CorefileProps, corefileShape } from './schema';
+import { writeCorefile } from './syntax';
+
+export interface Corefile extends CorefileNeeds {
+  text: string;
+}
+
+/** The same text whichever editor saved it. */
+export function tidyText(text: string): string {
+  return text
+    .replace(/^\ufeff/, '')
+    .replaceAll('\r\n', '\n')
+    .replace(/(?<!\n)$/, '\n');
+}
+
+/** The Corefile, written from the typed props or taken verbatim, and checked either way. */
+export function resolveCorefile(
+  { props, diagnostics }: Context<CoreDnsSettings>,
+  version: string,
+  serviceAddresses: string[],
+): Corefile {
+  const setting = { version, serviceAddresses, diagnostics };
+  if (props.corefile === undefined) {
+    const blocks = composeCorefile(props, props.drainSeconds, diagnostics);
+    return { text: writeCorefile(blocks), ...reviewCorefile(blocks, { ...setting, path: ['plugins'] }) };
+  }
+
+  for (const prop of Object.keys(corefileShape).filter((it) => props[it as keyof CorefileProps] !== undefined)) {
+    diagnostics.error(
+      [prop],
+      'has no effect beside corefile, which is used as it is. Write it there, or remove corefile.',
+    );
+  }
+  const text = tidyText(props.corefile);
+  const blocks = readCorefile(text);
+  if (Array.isArray(blocks)) return { text, ...reviewCorefile(blocks, { ...setting, path: ['corefile'] }) };
+
+  diagnostics.error(['corefile'], `line ${blocks.line}: ${blocks.cause}, so CoreDNS would not start. Correct it.`);
+  const { health: healthPort, ready: readyPort, prometheus: metricsPort } = USUAL_PORTS;
+  return {
+    text,
+    healthPort,
+    readyPort,
+    metricsPort,
+    lameduckSeconds: 0,
+    watchesPods: false,
+    watchesServiceImports: false,
+  };
+}

@@ -1,0 +1,27 @@
+import { parse } from 'ipaddr.js';
+import { canonicalIp, isIp } from '../../../schema/addresses';
+
+export interface Upstream {
+  address: string;
+  port: number;
+  isTls: boolean;
+}
+
+const SPELLING = /^(?:(dns|tls):\/\/)?(?:\[([^\]]+)\](?::(\d{1,5}))?|([\d.]+):(\d{1,5})|(.+))$/;
+
+/** Reads `192.0.2.1`, `192.0.2.1:5353`, `[2001:db8::1]:53` or any of them after `tls://`. */
+export function parseUpstream(text: string): Upstream | undefined {
+  const [, scheme, bracketed, bracketedPort, dotted, dottedPort, bare] = SPELLING.exec(text) ?? [];
+  const address = bracketed ?? dotted ?? bare ?? '';
+  const isTls = scheme === 'tls';
+  const port = Number(bracketedPort ?? dottedPort ?? (isTls ? 853 : 53));
+  // CoreDNS takes brackets only before a port.
+  if (!isIp(address) || port < 1 || port > 65535 || (bracketed && !bracketedPort)) return undefined;
+  return { address: canonicalIp(address), port, isTls };
+}
+
+export function isOwnHost(address: string): boolean {
+  const parsed = parse(address);
+  const plain = 'isIPv4MappedAddress' in parsed && parsed.isIPv4MappedAddress() ? parsed.toIPv4Address() : parsed;
+  return plain.range() === 'loopback' || plain.range() === 'unspecified';
+}

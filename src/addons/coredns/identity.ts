@@ -1,0 +1,53 @@
+import type { BundledDns } from '../../distributions/table';
+import { distributionOf } from '../../placement/cluster';
+import { clusterWideName, type Context } from '../../workload/context';
+import type { CoreDnsSettings } from './schema';
+
+export interface Identity extends BundledDns {
+  /** Whether this is the DNS that kubelets point at, as opposed to a second one beside it. */
+  isClusterDns: boolean;
+}
+
+export function locate({ name, namespace, cluster }: CoreDnsSettings): { name: string; namespace: string } {
+  const { dns } = distributionOf(cluster);
+  return { name: name ?? dns.name, namespace: namespace ?? dns.namespace };
+}
+
+/** The distribution's names and selector, so that an apply updates its CoreDNS in place; or names that cannot clash. */
+export function identityOf(context: Context<CoreDnsSettings>): Identity {
+  const { name, namespace, props } = context;
+  const { dns } = distributionOf(props.cluster);
+  const isClusterDns = name === dns.name;
+  const usual = isClusterDns
+    ? dns
+    : { selector: { 'k8s-app': name }, serviceName: name, serviceAccountName: name, disruptionBudgetName: name };
+  const isInPlace = isClusterDns && namespace === dns.namespace;
+  return {
+    name,
+    namespace,
+    isClusterDns,
+    selector: props.selector ?? usual.selector,
+    serviceName: props.service.name ?? usual.serviceName,
+    serviceAccountName: props.serviceAccount.name ?? usual.serviceAccountName,
+    clusterRoleName: props.clusterRoleName ?? (isInPlace ? dns.clusterRoleName : clusterWideName(context, name)),
+    disruptionBudgetName: usual.disruptionBudgetName,
+  };
+}
+
+export function checkTakeover({ props, diagnostics }: Context<CoreDnsSettings>, { isClusterDns }: Identity): void {
+  if (!isClusterDns || !props.cluster.distribution) return;
+  const { title, takeover, takeoverAdvice } = distributionOf(props.cluster);
+  if (takeover === 'impossible') {
+    diagnostics.error(
+      ['name'],
+      `the DNS of ${title} cannot be taken over. ${takeoverAdvice} Or set another name, to run a second CoreDNS beside it.`,
+    );
+  } else if (!props.bundledDnsDisabled) {
+    const risk =
+      takeover === 'reverted' ? 'cannot be told to leave its DNS alone' : 'may put its own CoreDNS back over this one';
+    diagnostics.warn(
+      ['bundledDnsDisabled'],
+      `${title} ${risk}. ${takeoverAdvice} Set this to true to end this warning.`,
+    );
+  }
+}

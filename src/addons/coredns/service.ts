@@ -1,0 +1,97 @@
+import { fromByteArray, parseCIDR } from 'ipaddr.js';
+import type { KubeObject } from '../../kube/types';
+import { distributionOf } from '../../placement/cluster';
+import { familyOf, isInRange } from '../../schema/addresses';
+import type { Context } from '../../workload/context';
+import { METRICS_PORT } from '../../workload/server';
+import { buildService } from '../../workload/service';
+import { DNS_PORT } from './corefile/compose';
+import type { Identity } from './identity';
+import type { CoreDnsSettings } from './schema';
+
+export const DNS_PORTS = [
+  { name: 'dns', protocol: 'UDP' },
+  { name: 'dns-tcp', protocol: 'TCP' },
+];
+
+function tenthAddress(range: string): string {
+  const [address, prefixLength] = parseCIDR(range);
+  const bytes = address
+    .toByteArray()
+    .map((byte, index) => byte & (0xff00 >> Math.min(8, Math.max(0, prefixLength - index * 8))));
+  return fromByteArray(bytes.with(-1, ((bytes.at(-1) ?? 0) + 10) & 0xff)).toString();
+}
+
+function usualAddress({ cluster, service }: CoreDnsSettings): string | undefined {
+  if (cluster.serviceCidr) return tenthAddress(cluster.serviceCidr);
+  const { dnsAddress, dnsAddressV6 } = distributionOf(cluster);
+  return service.ipFamilies?.[0] === 'IPv6' ? dnsAddressV6 : dnsAddress;
+}
+
+/** The Service's fixed addresses, the primary one first. */
+export function serviceAddresses(
+  { props, diagnostics }: Context<CoreDnsSettings>,
+  { isClusterDns }: Identity,
+): string[] {
+  const { secondaryClusterIP, ipFamilies } = props.service;
+  const { serviceCidr } = props.cluster;
+  const primary = props.clusterIP ?? (isClusterDns ? usualAddress(props) : undefined);
+  if (primary === undefined) {
+    if (secondaryClusterIP)
+      diagnostics.error(['service', 'secondaryClusterIP'], 'needs a primary address. Set clusterIP too.');
+    diagnostics.warn(
+      ['clusterIP'],
+      'is not set, so a new Service gets a random address, while kubelets point pods at one fixed address. ' +
+        `Set it to their clusterDNS${isClusterDns ? ', or set cluster.distribution or cluster.serviceCidr' : ', or to a free address for a second DNS'}.`,
+    );
+    return [];
+  }
+
+  if (serviceCidr && !isInRange(primary, serviceCidr)) {
+    diagnostics.error(
+      ['clusterIP'],
+      `${primary} is outside cluster.serviceCidr, ${serviceCidr}. Give an address inside it.`,
+    );
+  }
+  const addresses = secondaryClusterIP ? [primary, secondaryClusterIP] : [primary];
+  const families = addresses.map(familyOf);
+  if (families[0] === families[1]) {
+    diagnostics.error(
+      ['service', 'secondaryClusterIP'],
+      `is ${families[0]}, like ${primary}. Give one of the other family.`,
+    );
+  } else if (ipFamilies && families.some((family, index) => family !== ipFamilies[index])) {
+    diagnostics.error(
+      ['service', 'ipFamilies'],
+      `does not fit the addresses ${addresses.join(', ')}. Begin it with ${families.join(', ')}.`,
+    );
+  }
+  return addresses;
+}
+
+export function buildDnsService(
+  context: Context<CoreDnsSettings>,
+  { serviceName, selector, isClusterDns }: Identity,
+  addresses: string[],
+  metricsPort: number | undefined,
+): KubeObject {
+  const { service } = context.props;
+  const isDualStack = addresses.length === 2;
+  // Numbers, so that pods from before a takeover stay behind the Service whatever their ports are called.
+  const ports = DNS_PORTS.map((port) => ({ ...port, port: DNS_PORT, targetPort: DNS_PORT }));
+  if (metricsPort && service.type === 'ClusterIP') {
+    ports.push({ name: METRICS_PORT, protocol: 'TCP', port: metricsPort, targetPort: metricsPort });
+  }
+  return buildService(context, {
+    name: serviceName,
+    selector,
+    ports,
+    given: {
+      ...service,
+      // Monitoring and NodeLocal DNSCache find the cluster's DNS by this label.
+      labels: { ...(isClusterDns && { 'k8s-app': 'kube-dns' }), ...service.labels },
+      ipFamilies: isDualStack ? addresses.map(familyOf) : service.ipFamilies,
+    },
+    spec: { type: service.type, clusterIP: addresses[0], clusterIPs: isDualStack ? addresses : undefined },
+  });
+}

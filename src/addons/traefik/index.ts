@@ -1,0 +1,96 @@
+import type { TraefikProps } from '../../schema/props';
+import { clusterWideName, type Context, identityLabels, type Roles } from '../../workload/context';
+import { buildGrant, buildServiceAccount } from '../../workload/rbac';
+import { type Addon, type Blueprint, renderAddon, type RenderResult, toResult } from '../../workload/render';
+import { buildServer, hpaRange } from '../../workload/server';
+import { chooseImage } from '../images';
+import { buildTraefikService, checkExpose, inspectLowPorts, inspectService } from './expose';
+import { type Flags, serverFlags } from './flags';
+import { buildTraefikPod } from './pod';
+import { allListeners, listenersOf } from './ports';
+import { type Provider, providersOf, watchedNamespaces } from './providers';
+import { traefikSchema, type TraefikSettings } from './schema';
+
+/** The oldest that has every flag we set, and asks for no permission that we leave out. */
+const OLDEST_TRAEFIK = '3.7.0';
+
+function buildRbac(context: Context<TraefikSettings>, serviceAccountName: string, providers: Provider[]): Roles {
+  const name = clusterWideName(context, context.name);
+  const namespaces = watchedNamespaces(context);
+  const namespacedRules = providers.flatMap((provider) => provider.namespacedRules);
+  const rules = [...(namespaces ? [] : namespacedRules), ...providers.flatMap((provider) => provider.clusterRules)];
+  const { role: clusterRole, binding: clusterRoleBinding } = buildGrant(context, { name, serviceAccountName, rules });
+  const roles: Roles = { clusterRole, clusterRoleBinding };
+  for (const namespace of namespaces ?? []) {
+    const { role, binding } = buildGrant(context, { name, namespace, serviceAccountName, rules: namespacedRules });
+    // Its own namespace stays out of the role, so that the role is the same wherever the add-on lives.
+    const suffix = namespace === context.namespace ? '' : `-${namespace}`;
+    Object.assign(roles, { [`role${suffix}`]: role, [`roleBinding${suffix}`]: binding });
+  }
+  return roles;
+}
+
+function checkSettings({ props, diagnostics }: Context<TraefikSettings>): void {
+  if (props.proxyProtocol && !props.trustedProxies) {
+    diagnostics.error(
+      ['proxyProtocol'],
+      "needs trustedProxies, or anyone could claim any address. List your load balancer's.",
+    );
+  }
+  if (props.metricsPort && !props.metrics)
+    diagnostics.error(['metricsPort'], 'has no effect with metrics: false. Remove one.');
+}
+
+function build(context: Context<TraefikSettings>): Blueprint {
+  const { name, props, diagnostics } = context;
+  checkSettings(context);
+  checkExpose(context);
+
+  const { image, version } = chooseImage('traefik', OLDEST_TRAEFIK, props, diagnostics);
+  const serviceAccountName = props.serviceAccount.name ?? name;
+  const selector = identityLabels(context);
+  const listeners = listenersOf(props);
+  const providers = providersOf(context, listeners);
+  const flags = Object.assign(serverFlags(props, listeners), ...providers.map((provider) => provider.flags)) as Flags;
+
+  return {
+    objects: {
+      serviceAccount: buildServiceAccount(context, serviceAccountName, props.serviceAccount),
+      ...buildRbac(context, serviceAccountName, providers),
+      service: buildTraefikService(context, selector, listeners),
+      ...buildServer(context, {
+        ...buildTraefikPod(context, { image, serviceAccountName }, listeners, flags),
+        selector,
+        version,
+        disruptionBudgetName: name,
+      }),
+      ...(Object.assign({}, ...providers.map((provider) => provider.objects)) as Roles),
+    },
+    workloads: {
+      workload: {
+        resources: props.resources,
+        resourcesPath: ['resources'],
+        portPaths: Object.fromEntries(allListeners(listeners).map((listener) => [listener.name, listener.path])),
+        scalesUpTo: hpaRange(props),
+        serves: true,
+        yieldsToControlPlane: true,
+      },
+    },
+    inspect(role, object, found) {
+      if (role === 'service') inspectService(object, props, listeners, found);
+      if (role === 'workload') inspectLowPorts(object, listeners, found);
+    },
+  };
+}
+
+export const traefik: Addon<TraefikSettings> = {
+  id: 'traefik',
+  schema: traefikSchema,
+  locate: ({ name, namespace }) => ({ name, namespace: namespace ?? name }),
+  build,
+};
+
+/** The objects of a Traefik ingress controller. Throws an `InputError` that lists everything wrong with the props. */
+export function renderTraefik(props: TraefikProps): RenderResult {
+  return toResult(renderAddon(traefik, props));
+}
