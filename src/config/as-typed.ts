@@ -1,0 +1,95 @@
+import type * as z from 'zod';
+import { isRecord, type Path } from '../kube/json';
+import type { Problem } from '../kube/problems';
+import type { YamlDocument } from '../kube/yaml/read';
+
+type Schema = z.core.$ZodType;
+type Definition = z.core.$ZodTypes['_zod']['def'];
+
+/** The kinds of value that a schema takes, once wrappers and unions are opened. */
+function choicesOf(schema: Schema): Definition[] {
+  const definition = (schema as z.core.$ZodTypes)._zod.def;
+  if ('innerType' in definition) return choicesOf(definition.innerType);
+  if (definition.type === 'pipe') return choicesOf(definition.in);
+  return definition.type === 'union' ? definition.options.flatMap(choicesOf) : [definition];
+}
+
+export const inAnyCase = (word: string, known: readonly string[]): string | undefined =>
+  known.includes(word) ? word : known.find((it) => it.toLowerCase() === word.toLowerCase());
+
+/**
+ * Reads a document as its author meant it, which only the schema can tell: `1.30` is text where text belongs,
+ * `hostport` is `HostPort`, and `yes` is true. What fits nothing is left as it is for validation to explain.
+ */
+export function asTyped(root: Schema, document: YamlDocument): { value: unknown; problems: Problem[] } {
+  const problems: Problem[] = [];
+
+  function scalar(choices: Definition[], value: unknown, path: Path): unknown {
+    if (choices.some(({ type }) => type === typeof value || type === 'unknown')) return value;
+    const text = typeof value === 'string' ? value : (document.textAt(path) ?? String(value));
+    for (const choice of choices) {
+      if (choice.type === 'string') return text;
+      if (choice.type === 'enum') return inAnyCase(text, Object.keys(choice.entries)) ?? text;
+      if (choice.type === 'number' && /^-?\d+(?:\.\d+)?$/.test(text)) return Number(text);
+      if (choice.type === 'boolean' && /^(?:true|yes|on|false|no|off)$/i.test(text))
+        return /^(?:true|yes|on)$/i.test(text);
+      if (choice.type === 'array') {
+        const items = choicesOf(choice.element);
+        if (!items.some(({ type }) => type === 'object')) return [scalar(items, value, path)];
+      }
+    }
+    return value;
+  }
+
+  function object(shape: z.core.$ZodShape, value: Record<string, unknown>, path: Path): unknown {
+    const entries = new Map<string, unknown>();
+    for (const [typed, child] of Object.entries(value)) {
+      const key = inAnyCase(typed, Object.keys(shape)) ?? typed;
+      if (entries.has(key))
+        problems.push({ path: [...path, typed], message: 'is given twice, in different letter case. Keep one.' });
+      const field = Object.hasOwn(shape, key) ? shape[key] : undefined;
+      entries.set(key, field ? walk(field, child, [...path, typed]) : child);
+    }
+    return Object.fromEntries([...entries].filter(([, child]) => child !== undefined));
+  }
+
+  function record(valueType: Schema, value: Record<string, unknown>, path: Path): unknown {
+    const entries = Object.entries(value).map(([key, child]) => {
+      const isScalar = typeof child !== 'object';
+      if (isScalar && document.textAt([...path, key]) === undefined) {
+        problems.push({
+          path: [...path, key],
+          message: 'is how YAML reads a key here that was meant as text. Put it in quotes.',
+        });
+      }
+      const isBlankText = child === null && choicesOf(valueType)[0]?.type === 'string';
+      return [
+        key,
+        isBlankText ? (document.textAt([...path, key]) ?? '') : (walk(valueType, child, [...path, key]) ?? null),
+      ];
+    });
+    return Object.fromEntries(entries);
+  }
+
+  function walk(schema: Schema, value: unknown, path: Path): unknown {
+    const choices = choicesOf(schema);
+    if (value === null) {
+      if (choices[0]?.type === 'unknown') return null;
+      // A bare `coreDns:` asks for it with its defaults, whereas a spelled-out null leaves it out.
+      return !document.textAt(path) && choices.some(({ type }) => type === 'object') && path.length === 1
+        ? {}
+        : undefined;
+    }
+    if (typeof value !== 'object') return scalar(choices, value, path);
+    for (const choice of choices) {
+      if (choice.type === 'object' && isRecord(value)) return object(choice.shape, value, path);
+      if (choice.type === 'record' && isRecord(value)) return record(choice.valueType, value, path);
+      if (choice.type === 'array' && Array.isArray(value)) {
+        return value.map((item, index) => walk(choice.element, item, [...path, index]) ?? null);
+      }
+    }
+    return value;
+  }
+
+  return { value: walk(root, document.value, []), problems };
+}

@@ -1,0 +1,1129 @@
+// Generated from the schemas by `npm run generate`. Edit those, not this.
+
+export interface AccessLogProps {
+  /**
+   * How each request is written.
+   * @defaultValue `common`
+   */
+  readonly format?: 'common' | 'json';
+  /**
+   * Log only these, such as `404` or `500-599`.
+   * @defaultValue all.
+   */
+  readonly statusCodes?: readonly (string | number)[];
+}
+
+export interface AddonsConfig {
+  /** Where editors find the JSON Schema. It changes nothing. */
+  readonly $schema?: string;
+  /** For every add-on. An add-on's own `cluster` replaces it key by key. */
+  readonly cluster?: ClusterProps;
+  /** For every add-on. An add-on's own `placement` replaces it key by key. */
+  readonly placement?: PlacementProps;
+  /**
+   * Cluster DNS. `{}` takes every default.
+   * @defaultValue none.
+   */
+  readonly coreDns?: CoreDnsProps;
+  /**
+   * One Traefik, or a list of them, each with its own `name`.
+   * @defaultValue none.
+   */
+  readonly traefik?: TraefikProps | readonly TraefikProps[];
+}
+
+/** A Kubernetes pod's affinity. */
+export interface Affinity {
+  readonly nodeAffinity?: {
+    readonly requiredDuringSchedulingIgnoredDuringExecution?: {
+      readonly nodeSelectorTerms: readonly NodeSelectorTerm[];
+    };
+    readonly preferredDuringSchedulingIgnoredDuringExecution?: readonly {
+      readonly weight: number;
+      readonly preference: NodeSelectorTerm;
+    }[];
+  };
+  readonly podAffinity?: PodAffinity;
+  readonly podAntiAffinity?: PodAffinity;
+}
+
+export interface CacheProps {
+  /**
+   * The longest that an answer is kept.
+   * @defaultValue `30`
+   */
+  readonly ttlSeconds?: number;
+  /**
+   * Refresh a name before it expires once it has been asked this often in a minute.
+   * @defaultValue never.
+   */
+  readonly prefetch?: number;
+  /**
+   * How long after expiry an answer may still be served while it is refreshed.
+   * @defaultValue not at all.
+   */
+  readonly serveStaleSeconds?: number;
+  /**
+   * How long failures are kept. Needs 1.9.4.
+   * @defaultValue 5.
+   */
+  readonly servfailSeconds?: number;
+  /**
+   * Never cache the cluster's own names. Needs 1.9.4.
+   * @defaultValue do.
+   */
+  readonly skipClusterDomain?: boolean;
+}
+
+export interface ClusterProps {
+  /**
+   * Decides role labels, taints, reserved ports, and the names and address of the cluster's DNS.
+   * @defaultValue upstream conventions, and no DNS address.
+   */
+  readonly distribution?:
+    | 'kubeadm'
+    | 'kops'
+    | 'k3s'
+    | 'rke2'
+    | 'talos'
+    | 'k0s'
+    | 'openshift'
+    | 'microk8s'
+    | 'kind'
+    | 'minikube'
+    | 'eks'
+    | 'gke'
+    | 'aks';
+  /**
+   * Fields that this version lacks are left out. The default output needs 1.27.
+   * @defaultValue `1.34`
+   */
+  readonly kubernetesVersion?: string;
+  /**
+   * How many control plane nodes are registered.
+   * @defaultValue replica counts are not checked against it.
+   */
+  readonly controlPlaneNodes?: number;
+  /**
+   * The primary Service range. DNS takes its tenth address.
+   * @defaultValue the distribution's default.
+   */
+  readonly serviceCidr?: string;
+  /** Replaces the registry of every default image. An `image` that you give is used as written. */
+  readonly imageRegistry?: string;
+}
+
+export interface ClusterSizeProps {
+  /** Pods in the cluster. */
+  readonly pods: number;
+  /** Services in the cluster. */
+  readonly services: number;
+}
+
+export interface ConfigMapFileProps {
+  /** A ConfigMap in the add-on's namespace, with a key named like the file. */
+  readonly configMap: string;
+}
+
+export interface CoreDnsProps {
+  /**
+   * Another name gives a second CoreDNS beside the cluster's.
+   * @defaultValue the distribution's, usually `coredns`.
+   */
+  readonly name?: string;
+  /** @defaultValue `kube-system`. */
+  readonly namespace?: string;
+  /** @defaultValue `registry.k8s.io/coredns/coredns:v1.14.7`. */
+  readonly image?: string;
+  /**
+   * CoreDNS's version, 1.8.4 or later. Without `image`, it picks the default image's tag.
+   * @defaultValue the tag's.
+   */
+  readonly version?: string;
+  /** @defaultValue 150m of CPU and 170Mi of memory. */
+  readonly resources?: ResourcesProps;
+  /** The cluster that the objects are for. */
+  readonly cluster?: ClusterProps;
+  /**
+   * Where the pods run.
+   * @defaultValue on any untainted Linux node.
+   */
+  readonly placement?: PlacementProps;
+  /**
+   * Also generate the Namespace, labelled with the Pod Security level that the pods need.
+   * @defaultValue only for a default namespace that is not built into Kubernetes.
+   */
+  readonly createNamespace?: boolean;
+  /**
+   * Secrets in the add-on's namespace for pulling its images.
+   * @defaultValue none.
+   */
+  readonly imagePullSecrets?: readonly string[];
+  /** The account that the pods run as. */
+  readonly serviceAccount?: ServiceAccountProps;
+  /**
+   * For every object and pod, but never for a selector.
+   * @defaultValue only ours.
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * For every object.
+   * @defaultValue none.
+   */
+  readonly annotations?: Readonly<Record<string, string>>;
+  /**
+   * For every pod.
+   * @defaultValue none.
+   */
+  readonly podAnnotations?: Readonly<Record<string, string>>;
+  /**
+   * How long a pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is 300.
+   * @defaultValue `30`
+   */
+  readonly failoverSeconds?: number;
+  /**
+   * JSON Patch operations for each object, by its role, such as `workload`. They run last.
+   * @defaultValue none.
+   */
+  readonly patch?: Readonly<Record<string, readonly PatchOperation[]>>;
+  /**
+   * `DaemonSet` runs one pod on every node that the placement allows.
+   * @defaultValue `Deployment`
+   */
+  readonly kind?: 'Deployment' | 'DaemonSet';
+  /**
+   * A fixed number of pods.
+   * @defaultValue 2, or 1 where only one can run, unless something else scales them.
+   */
+  readonly replicas?: number;
+  /**
+   * Scale by load with a HorizontalPodAutoscaler, which needs metrics-server.
+   * @defaultValue none.
+   */
+  readonly hpa?: HpaProps;
+  /**
+   * How long a stopping pod keeps serving while traffic moves away. The grace period follows from it.
+   * @defaultValue `10`
+   */
+  readonly drainSeconds?: number;
+  /**
+   * A ServiceMonitor, which needs the Prometheus Operator's CRD.
+   * @defaultValue none.
+   */
+  readonly serviceMonitor?: boolean | ServiceMonitorProps;
+  /**
+   * A NetworkPolicy that admits anyone to the serving and probe ports, and limits the rest.
+   * @defaultValue none.
+   */
+  readonly networkPolicy?: boolean | NetworkPolicyProps;
+  /**
+   * More variables for the server. One of ours with the same name gives way.
+   * @defaultValue none.
+   */
+  readonly env?: readonly EnvVar[];
+  /**
+   * More volumes for the pod.
+   * @defaultValue none.
+   */
+  readonly volumes?: readonly Volume[];
+  /**
+   * Where the server sees those volumes.
+   * @defaultValue none.
+   */
+  readonly volumeMounts?: readonly VolumeMount[];
+  /**
+   * Scale with the size of the cluster, by the cluster-proportional autoscaler.
+   * @defaultValue none.
+   */
+  readonly autoscaler?: boolean | DnsAutoscalerProps;
+  /**
+   * Raises the default memory to suit a large cluster.
+   * @defaultValue enough for 31,000 pods and Services.
+   */
+  readonly clusterSize?: ClusterSizeProps;
+  /**
+   * The address that kubelets give to pods.
+   * @defaultValue from `cluster.serviceCidr` or `cluster.distribution`.
+   */
+  readonly clusterIP?: string;
+  /** The DNS Service. */
+  readonly service?: DnsServiceProps;
+  /**
+   * The labels that select the pods. It cannot change on a live Deployment.
+   * @defaultValue the distribution's.
+   */
+  readonly selector?: Readonly<Record<string, string>>;
+  /**
+   * Must match the live container's name in a takeover.
+   * @defaultValue `coredns`
+   */
+  readonly containerName?: string;
+  /**
+   * For the ClusterRole and its binding.
+   * @defaultValue the distribution's, usually `system:coredns`.
+   */
+  readonly clusterRoleName?: string;
+  /**
+   * Says that the distribution no longer manages its own DNS, which ends the warning about that.
+   * @defaultValue `false`
+   */
+  readonly bundledDnsDisabled?: boolean;
+  /**
+   * Must match the kubelets' `clusterDomain`.
+   * @defaultValue `cluster.local`.
+   */
+  readonly clusterDomain?: string;
+  /**
+   * Who answers for names outside the cluster.
+   * @defaultValue the node's resolvers.
+   */
+  readonly upstreams?: readonly string[] | ForwardProps;
+  /**
+   * Servers for particular domains.
+   * @defaultValue none.
+   */
+  readonly stubDomains?: Readonly<Record<string, readonly string[] | ForwardProps>>;
+  /**
+   * Fixed addresses for names. Every other name still resolves.
+   * @defaultValue none.
+   */
+  readonly hosts?: Readonly<Record<string, string | readonly string[]>>;
+  /**
+   * Names to answer as if others had been asked.
+   * @defaultValue none.
+   */
+  readonly rewrites?: readonly RewriteProps[];
+  /**
+   * `false` switches it off.
+   * @defaultValue answers are kept for 30 s.
+   */
+  readonly cache?: boolean | CacheProps;
+  /**
+   * Log queries.
+   * @defaultValue only errors are logged.
+   */
+  readonly log?: boolean | QueryLogProps;
+  /**
+   * Serve Prometheus metrics on port 9153.
+   * @defaultValue on.
+   */
+  readonly metrics?: boolean;
+  /**
+   * Names such as `10-0-0-1.ns.pod`. `verified` watches every pod.
+   * @defaultValue `insecure`, as distributions have it.
+   */
+  readonly podRecords?: 'insecure' | 'verified' | 'disabled';
+  /**
+   * The text of a zone file for each domain.
+   * @defaultValue none.
+   */
+  readonly zones?: Readonly<Record<string, string>>;
+  /**
+   * More plugins for the main server block. One that we write too replaces ours.
+   * @defaultValue none.
+   */
+  readonly plugins?: readonly CorefileDirective[];
+  /**
+   * More server blocks.
+   * @defaultValue none.
+   */
+  readonly serverBlocks?: readonly ServerBlockProps[];
+  /**
+   * A whole Corefile, used as it is, in place of the props that write one.
+   * @defaultValue written from those.
+   */
+  readonly corefile?: string;
+  /**
+   * More files beside the Corefile, in `/etc/coredns`: their text, or where to follow them.
+   * @defaultValue none.
+   */
+  readonly files?: Readonly<Record<string, string | ConfigMapFileProps>>;
+}
+
+export interface CorefileDirective {
+  /** The plugin, or inside a block, the option. */
+  readonly name: string;
+  /**
+   * One entry for each argument. They are quoted for you.
+   * @defaultValue none.
+   */
+  readonly args?: readonly (string | number)[];
+  /**
+   * The lines between its braces.
+   * @defaultValue none.
+   */
+  readonly block?: readonly CorefileDirective[];
+}
+
+export interface DnsAutoscalerProps {
+  /**
+   * Replicas in proportion to the cluster.
+   * @defaultValue this, with its defaults, unless `ladder` is given.
+   */
+  readonly linear?: LinearScalingProps;
+  /**
+   * Replicas in steps. The list that gives more wins.
+   * @defaultValue `linear` applies.
+   */
+  readonly ladder?: LadderScalingProps;
+  /** @defaultValue `registry.k8s.io/cpa/cluster-proportional-autoscaler:v1.9.0`. */
+  readonly image?: string;
+  /** @defaultValue 20m of CPU and 64Mi of memory. */
+  readonly resources?: ResourcesProps;
+}
+
+export interface DnsServiceProps {
+  /** @defaultValue the distribution's, usually `kube-dns`. */
+  readonly name?: string;
+  /**
+   * The others serve outside clients too.
+   * @defaultValue `ClusterIP`
+   */
+  readonly type?: 'ClusterIP' | 'NodePort' | 'LoadBalancer';
+  /**
+   * The address in the other IP family.
+   * @defaultValue any, if dual-stack.
+   */
+  readonly secondaryClusterIP?: string;
+  /**
+   * For the Service alone.
+   * @defaultValue none.
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * For the Service alone.
+   * @defaultValue none.
+   */
+  readonly annotations?: Readonly<Record<string, string>>;
+  /**
+   * The primary family first. Two make the Service dual-stack.
+   * @defaultValue the cluster's primary family.
+   */
+  readonly ipFamilies?: readonly ('IPv4' | 'IPv6')[];
+  /**
+   * Favour nearby pods. Needs Kubernetes 1.31, or 1.34 for `PreferSameNode`.
+   * @defaultValue all pods alike.
+   */
+  readonly trafficDistribution?: 'PreferSameZone' | 'PreferSameNode';
+}
+
+export interface EntryPointProps {
+  /** The port that clients use, exposed in the same way as HTTP. */
+  readonly port: number;
+  /**
+   * What it carries.
+   * @defaultValue `TCP`
+   */
+  readonly protocol?: 'TCP' | 'UDP';
+}
+
+/** A Kubernetes environment variable. */
+export interface EnvVar {
+  readonly name: string;
+  readonly value?: string;
+  readonly [field: string]: unknown;
+}
+
+export interface ExposeProps {
+  /**
+   * `HostPort` serves on the nodes that run the pods, and needs no load balancer. `LoadBalancer` needs a provider,
+   * and those often skip control plane nodes. `NodePort` serves on a high port of every node. `ClusterIP` serves
+   * only inside the cluster. `HostNetwork` listens in the node's own network.
+   */
+  readonly type: 'HostPort' | 'LoadBalancer' | 'NodePort' | 'ClusterIP' | 'HostNetwork';
+  /**
+   * The port that takes HTTP.
+   * @defaultValue 80, or any free one for `NodePort`.
+   */
+  readonly httpPort?: number;
+  /**
+   * The port that takes HTTPS.
+   * @defaultValue 443, or any free one for `NodePort`.
+   */
+  readonly httpsPort?: number;
+  /**
+   * For redirects and HTTP/3, where something in front maps another port to ours.
+   * @defaultValue `httpsPort`.
+   */
+  readonly publicHttpsPort?: number;
+  /**
+   * The IP address or name to write into each Ingress's status.
+   * @defaultValue the load balancer's, if there is one.
+   */
+  readonly address?: string;
+  /**
+   * `Local` keeps the client's address, and serves only on nodes with a pod.
+   * @defaultValue `Cluster`.
+   */
+  readonly externalTrafficPolicy?: 'Cluster' | 'Local';
+  /**
+   * Which provider serves it.
+   * @defaultValue the cluster's default.
+   */
+  readonly loadBalancerClass?: string;
+  /**
+   * Who may connect to it.
+   * @defaultValue anyone.
+   */
+  readonly loadBalancerSourceRanges?: readonly string[];
+  /**
+   * Lets `HostNetwork` bind ports below 1024, as root with only that capability.
+   * @defaultValue they are refused.
+   */
+  readonly runAsRoot?: boolean;
+}
+
+export interface ForwardProps {
+  /** Addresses, each with an optional port, and `tls://` before it for DNS over TLS. */
+  readonly servers: readonly string[];
+  /**
+   * Which to ask first.
+   * @defaultValue `random`.
+   */
+  readonly policy?: 'random' | 'round_robin' | 'sequential';
+  /** @defaultValue what the client used. */
+  readonly transport?: 'force_tcp' | 'prefer_udp';
+  /**
+   * The name in the servers' certificate.
+   * @defaultValue their addresses.
+   */
+  readonly tlsServerName?: string;
+  /**
+   * A mounted CA bundle for them.
+   * @defaultValue the image's public CAs.
+   */
+  readonly tlsCaFile?: string;
+  /**
+   * Further queries are refused, which bounds memory.
+   * @defaultValue `1000`
+   */
+  readonly maxConcurrent?: number;
+}
+
+export interface GatewayApiProps {
+  /**
+   * The GatewayClass to generate.
+   * @defaultValue the add-on's name.
+   */
+  readonly className?: string;
+  /**
+   * Also generate a Gateway, which listens for HTTPS too if `tls.secretName` is set.
+   * @defaultValue none.
+   */
+  readonly gateway?: boolean | GatewayProps;
+}
+
+export interface GatewayProps {
+  /**
+   * The namespaces whose routes may attach to it.
+   * @defaultValue `All`
+   */
+  readonly routesFrom?: 'All' | 'Same';
+}
+
+export interface HpaProps {
+  /**
+   * The fewest pods.
+   * @defaultValue `2`
+   */
+  readonly minReplicas?: number;
+  /** The most pods. */
+  readonly maxReplicas: number;
+  /**
+   * The target use, as a share of the CPU request.
+   * @defaultValue `70`
+   */
+  readonly cpuPercent?: number;
+  /**
+   * The target use, as a share of the memory request.
+   * @defaultValue ignored.
+   */
+  readonly memoryPercent?: number;
+}
+
+export interface IngressClassProps {
+  /** @defaultValue the add-on's name. */
+  readonly name?: string;
+  /**
+   * New Ingresses that name no class get this one.
+   * @defaultValue `false`
+   */
+  readonly isDefault?: boolean;
+}
+
+export interface IngressNginxProps {
+  /**
+   * The class that those Ingresses name.
+   * @defaultValue `nginx`
+   */
+  readonly className?: string;
+  /**
+   * That class's `spec.controller`.
+   * @defaultValue `k8s.io/ingress-nginx`
+   */
+  readonly controller?: string;
+  /**
+   * Generate that IngressClass. Set `false` while ingress-nginx owns it.
+   * @defaultValue `true`
+   */
+  readonly createClass?: boolean;
+  /**
+   * Write their status. Set `false` while ingress-nginx does.
+   * @defaultValue `true`
+   */
+  readonly publishStatus?: boolean;
+}
+
+/** A Kubernetes label selector. */
+export interface LabelSelector {
+  readonly matchLabels?: Readonly<Record<string, string>>;
+  readonly matchExpressions?: readonly {
+    readonly key: string;
+    readonly operator: 'In' | 'NotIn' | 'Exists' | 'DoesNotExist';
+    readonly values?: readonly string[];
+  }[];
+}
+
+export interface LadderScalingProps {
+  /**
+   * Steps by the number of nodes.
+   * @defaultValue only cores count.
+   */
+  readonly nodes?: readonly LadderStep[];
+  /**
+   * Steps by the number of cores.
+   * @defaultValue only nodes count.
+   */
+  readonly cores?: readonly LadderStep[];
+}
+
+export interface LadderStep {
+  /** The number of nodes or cores at which this step begins. */
+  readonly from: number;
+  /** The number of pods from there on. */
+  readonly replicas: number;
+}
+
+export interface LinearScalingProps {
+  /**
+   * One pod for this many nodes.
+   * @defaultValue `16`
+   */
+  readonly nodesPerReplica?: number;
+  /**
+   * Or for this many cores, if that gives more.
+   * @defaultValue `256`
+   */
+  readonly coresPerReplica?: number;
+  /**
+   * The fewest pods.
+   * @defaultValue 2.
+   */
+  readonly minReplicas?: number;
+  /**
+   * The most pods.
+   * @defaultValue no limit.
+   */
+  readonly maxReplicas?: number;
+}
+
+export interface NetworkPolicyProps {
+  /**
+   * The namespaces that may read metrics.
+   * @defaultValue all of them.
+   */
+  readonly metricsNamespaces?: readonly string[];
+}
+
+/** A Kubernetes node selector term. */
+export interface NodeSelectorTerm {
+  readonly matchExpressions?: readonly {
+    readonly key: string;
+    readonly operator: 'In' | 'NotIn' | 'Exists' | 'DoesNotExist' | 'Gt' | 'Lt';
+    readonly values?: readonly string[];
+  }[];
+  readonly matchFields?: readonly {
+    readonly key: string;
+    readonly operator: 'In' | 'NotIn';
+    readonly values?: readonly string[];
+  }[];
+}
+
+export interface PatchOperation {
+  /** The JSON Patch operation. */
+  readonly op: 'add' | 'remove' | 'replace' | 'move' | 'copy' | 'test';
+  /** A JSON pointer into the object. `~1` stands for `/`, and a last `-` appends to a list. */
+  readonly path: string;
+  /** The source, for `move` and `copy`. */
+  readonly from?: string;
+  /** The value, for `add`, `replace` and `test`. */
+  readonly value?: unknown;
+}
+
+export interface PlaceOptions {
+  /** Where the pods may run. It is added to the placement that they have. */
+  readonly placement: PlacementProps;
+  /**
+   * Decides the role label and the taints.
+   * @defaultValue upstream conventions on a current Kubernetes.
+   */
+  readonly cluster?: ClusterProps;
+  /**
+   * Makes CPU and memory requests equal limits: a request rises to its limit, and a missing limit takes the
+   * request. Containers with neither get a warning.
+   * @defaultValue resources stay as they are.
+   */
+  readonly qos?: 'guaranteed';
+  /**
+   * Only workloads of these kinds, in any letter case. A custom resource is placed only if its kind is listed.
+   * @defaultValue every built-in kind that holds a pod.
+   */
+  readonly kinds?: readonly string[];
+  /**
+   * Only workloads with these names.
+   * @defaultValue any name.
+   */
+  readonly names?: readonly string[];
+  /**
+   * Only workloads that have all these labels, on the object itself and not its pods.
+   * @defaultValue any.
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+}
+
+export interface PlacementProps {
+  /**
+   * `allow` tolerates the taints of control plane nodes, `prefer` also favours those nodes, and `require` runs only
+   * there. `avoid` stays off them even where they have no taint. Omitted, or `default`: none of these.
+   */
+  readonly controlPlane?: 'default' | 'allow' | 'prefer' | 'require' | 'avoid';
+  /**
+   * Labels that a node must also have.
+   * @defaultValue no further condition.
+   */
+  readonly nodeSelector?: Readonly<Record<string, string>>;
+  /**
+   * Added to the tolerations of the mode.
+   * @defaultValue none more.
+   */
+  readonly tolerations?: readonly Toleration[];
+  /**
+   * Added to the affinity of the mode, whose condition joins each of your node terms.
+   * @defaultValue none more.
+   */
+  readonly affinity?: Affinity;
+  /**
+   * How firmly replicas are spread evenly over nodes. Both `prefer` and `require` also favour different zones.
+   * @defaultValue `prefer` for add-ons, and no change to other people's workloads.
+   */
+  readonly spread?: 'prefer' | 'require' | 'none';
+  /** @defaultValue `system-cluster-critical` for CoreDNS, and none for anything else. */
+  readonly priorityClassName?: string;
+  /**
+   * Start on nodes that the cloud provider has not yet initialized, in case it needs DNS to.
+   * @defaultValue wait.
+   */
+  readonly tolerateUninitialized?: boolean;
+}
+
+/** Kubernetes pod affinity or anti-affinity. */
+export interface PodAffinity {
+  readonly requiredDuringSchedulingIgnoredDuringExecution?: readonly PodAffinityTerm[];
+  readonly preferredDuringSchedulingIgnoredDuringExecution?: readonly {
+    readonly weight: number;
+    readonly podAffinityTerm: PodAffinityTerm;
+  }[];
+}
+
+/** A Kubernetes pod affinity term. */
+export interface PodAffinityTerm {
+  readonly topologyKey: string;
+  readonly labelSelector?: LabelSelector;
+  readonly namespaces?: readonly string[];
+  readonly namespaceSelector?: LabelSelector;
+  readonly matchLabelKeys?: readonly string[];
+  readonly mismatchLabelKeys?: readonly string[];
+}
+
+export interface QueryLogProps {
+  /**
+   * The kinds of answer to log.
+   * @defaultValue all.
+   */
+  readonly classes?: readonly ('success' | 'denial' | 'error')[];
+  /**
+   * A line with placeholders such as `{remote}`, `{name}` and `{rcode}`.
+   * @defaultValue `{common}`.
+   */
+  readonly format?: string;
+}
+
+export interface ResourceAmounts {
+  /** Cores, such as `250m` or `1`. */
+  readonly cpu?: string | number;
+  /** Bytes, such as `256Mi`. */
+  readonly memory?: string | number;
+  /** Bytes of local disk, such as `1Gi`. */
+  readonly 'ephemeral-storage'?: string | number;
+}
+
+export interface ResourcesProps {
+  /**
+   * What is reserved.
+   * @defaultValue the add-on's default, or the limit if guaranteed.
+   */
+  readonly requests?: ResourceAmounts;
+  /**
+   * The cap.
+   * @defaultValue as much memory as is reserved, and CPU too if guaranteed.
+   */
+  readonly limits?: ResourceAmounts;
+  /**
+   * `guaranteed` makes requests equal limits. `burstable` caps only memory.
+   * @defaultValue `guaranteed` with `allow`, `prefer` or `require`, and otherwise `burstable`.
+   */
+  readonly qos?: 'guaranteed' | 'burstable';
+}
+
+export interface RewriteProps {
+  /** The name, suffix or regular expression that is asked for. */
+  readonly from: string;
+  /** What is looked up in its place. `{1}` stands for the first group of an expression. */
+  readonly to: string;
+  /**
+   * How `from` is compared.
+   * @defaultValue `exact`
+   */
+  readonly match?: 'exact' | 'suffix' | 'regex';
+}
+
+export interface ServerBlockProps {
+  /** The domains that it answers for, on port 53. */
+  readonly zones: readonly string[];
+  /** All of its plugins. */
+  readonly plugins: readonly CorefileDirective[];
+}
+
+export interface ServiceAccountProps {
+  /** @defaultValue the add-on's own. */
+  readonly name?: string;
+  /**
+   * `false` uses an account that exists. Its roles are still bound.
+   * @defaultValue `true`
+   */
+  readonly create?: boolean;
+  /**
+   * For the account alone.
+   * @defaultValue none.
+   */
+  readonly annotations?: Readonly<Record<string, string>>;
+}
+
+export interface ServiceMonitorProps {
+  /**
+   * The labels by which your Prometheus selects it.
+   * @defaultValue none.
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+  /** @defaultValue Prometheus' own interval. */
+  readonly intervalSeconds?: number;
+}
+
+export interface ServiceProps {
+  /**
+   * For the Service alone.
+   * @defaultValue none.
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * For the Service alone.
+   * @defaultValue none.
+   */
+  readonly annotations?: Readonly<Record<string, string>>;
+  /**
+   * The primary family first. Two make the Service dual-stack.
+   * @defaultValue the cluster's primary family.
+   */
+  readonly ipFamilies?: readonly ('IPv4' | 'IPv6')[];
+  /**
+   * Favour nearby pods. Needs Kubernetes 1.31, or 1.34 for `PreferSameNode`.
+   * @defaultValue all pods alike.
+   */
+  readonly trafficDistribution?: 'PreferSameZone' | 'PreferSameNode';
+}
+
+export interface TimeoutsProps {
+  /**
+   * To read a whole request, with its body; 0 is no limit.
+   * @defaultValue 60.
+   */
+  readonly readSeconds?: number;
+  /**
+   * To write a response.
+   * @defaultValue no limit.
+   */
+  readonly writeSeconds?: number;
+  /**
+   * Before an idle connection is closed.
+   * @defaultValue 180.
+   */
+  readonly idleSeconds?: number;
+  /**
+   * For open requests to finish, after `drainSeconds`.
+   * @defaultValue `10`
+   */
+  readonly shutdownSeconds?: number;
+}
+
+export interface TlsProps {
+  /**
+   * A TLS Secret in the add-on's namespace, for hosts without their own.
+   * @defaultValue a self-signed one.
+   */
+  readonly secretName?: string;
+  /**
+   * The oldest TLS version accepted.
+   * @defaultValue 1.2.
+   */
+  readonly minVersion?: '1.2' | '1.3';
+  /**
+   * Redirect all HTTP to HTTPS on the public port.
+   * @defaultValue `false`
+   */
+  readonly redirect?: boolean;
+}
+
+export interface Toleration {
+  /** The taint's key. */
+  readonly key: string;
+  /**
+   * `Exists` matches any value.
+   * @defaultValue `Equal`.
+   */
+  readonly operator?: 'Exists' | 'Equal';
+  /**
+   * The taint's value, for `Equal`.
+   * @defaultValue an empty value.
+   */
+  readonly value?: string;
+  /** @defaultValue every effect. */
+  readonly effect?: 'NoSchedule' | 'PreferNoSchedule' | 'NoExecute';
+  /**
+   * How long pods stay after a `NoExecute` taint.
+   * @defaultValue for ever.
+   */
+  readonly tolerationSeconds?: number;
+}
+
+export interface TraefikProps {
+  /**
+   * How traffic reaches Traefik; no default suits every cluster. Set `expose.type`: `HostPort` serves on the nodes
+   * that run the pods, and needs no load balancer. `LoadBalancer` needs a provider, and those often skip control
+   * plane nodes. `NodePort` serves on a high port of every node. `ClusterIP` serves only inside the cluster.
+   * `HostNetwork` listens in the node's own network.
+   */
+  readonly expose: ExposeProps;
+  /**
+   * Names the objects and, unless those are given, the namespace and class.
+   * @defaultValue `traefik`
+   */
+  readonly name?: string;
+  /** @defaultValue one named like the add-on, which is generated too. */
+  readonly namespace?: string;
+  /** @defaultValue `docker.io/library/traefik:v3.7.11`. */
+  readonly image?: string;
+  /**
+   * Traefik's version, 3.7 or later. Without `image`, it picks the default image's tag.
+   * @defaultValue the tag's.
+   */
+  readonly version?: string;
+  /** @defaultValue 250m of CPU and 256Mi of memory. */
+  readonly resources?: ResourcesProps;
+  /** The cluster that the objects are for. */
+  readonly cluster?: ClusterProps;
+  /**
+   * Where the pods run.
+   * @defaultValue on any untainted Linux node.
+   */
+  readonly placement?: PlacementProps;
+  /**
+   * Also generate the Namespace, labelled with the Pod Security level that the pods need.
+   * @defaultValue only for a default namespace that is not built into Kubernetes.
+   */
+  readonly createNamespace?: boolean;
+  /**
+   * Secrets in the add-on's namespace for pulling its images.
+   * @defaultValue none.
+   */
+  readonly imagePullSecrets?: readonly string[];
+  /** The account that the pods run as. */
+  readonly serviceAccount?: ServiceAccountProps;
+  /**
+   * For every object and pod, but never for a selector.
+   * @defaultValue only ours.
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * For every object.
+   * @defaultValue none.
+   */
+  readonly annotations?: Readonly<Record<string, string>>;
+  /**
+   * For every pod.
+   * @defaultValue none.
+   */
+  readonly podAnnotations?: Readonly<Record<string, string>>;
+  /**
+   * How long a pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is 300.
+   * @defaultValue `30`
+   */
+  readonly failoverSeconds?: number;
+  /**
+   * JSON Patch operations for each object, by its role, such as `workload`. They run last.
+   * @defaultValue none.
+   */
+  readonly patch?: Readonly<Record<string, readonly PatchOperation[]>>;
+  /**
+   * `DaemonSet` runs one pod on every node that the placement allows.
+   * @defaultValue `Deployment`
+   */
+  readonly kind?: 'Deployment' | 'DaemonSet';
+  /**
+   * A fixed number of pods.
+   * @defaultValue 2, or 1 where only one can run, unless something else scales them.
+   */
+  readonly replicas?: number;
+  /**
+   * Scale by load with a HorizontalPodAutoscaler, which needs metrics-server.
+   * @defaultValue none.
+   */
+  readonly hpa?: HpaProps;
+  /**
+   * How long a stopping pod keeps serving while traffic moves away. The grace period follows from it.
+   * @defaultValue `10`
+   */
+  readonly drainSeconds?: number;
+  /**
+   * A ServiceMonitor, which needs the Prometheus Operator's CRD.
+   * @defaultValue none.
+   */
+  readonly serviceMonitor?: boolean | ServiceMonitorProps;
+  /**
+   * A NetworkPolicy that admits anyone to the serving and probe ports, and limits the rest.
+   * @defaultValue none.
+   */
+  readonly networkPolicy?: boolean | NetworkPolicyProps;
+  /**
+   * More variables for the server. One of ours with the same name gives way.
+   * @defaultValue none.
+   */
+  readonly env?: readonly EnvVar[];
+  /**
+   * More volumes for the pod.
+   * @defaultValue none.
+   */
+  readonly volumes?: readonly Volume[];
+  /**
+   * Where the server sees those volumes.
+   * @defaultValue none.
+   */
+  readonly volumeMounts?: readonly VolumeMount[];
+  /** The Service in front of the pods. */
+  readonly service?: ServiceProps;
+  /** The class that this instance serves, and no other. */
+  readonly ingressClass?: IngressClassProps;
+  /** Where routes come from. Permissions follow these. */
+  readonly providers?: TraefikProvidersProps;
+  /**
+   * Serve, and read Secrets in, only these existing namespaces and the add-on's own.
+   * @defaultValue all.
+   */
+  readonly watchNamespaces?: readonly string[];
+  /** HTTPS settings. */
+  readonly tls?: TlsProps;
+  /**
+   * Also serve HTTP/3, on the HTTPS port over UDP.
+   * @defaultValue `false`
+   */
+  readonly http3?: boolean;
+  /**
+   * More TCP and UDP ports, by name. Only routes that name one use it.
+   * @defaultValue none.
+   */
+  readonly entryPoints?: Readonly<Record<string, EntryPointProps>>;
+  /**
+   * Addresses and ranges whose `X-Forwarded` headers are kept.
+   * @defaultValue none.
+   */
+  readonly trustedProxies?: readonly string[];
+  /**
+   * Accept the PROXY protocol from `trustedProxies`.
+   * @defaultValue `false`
+   */
+  readonly proxyProtocol?: boolean;
+  /** Time limits for clients. */
+  readonly timeouts?: TimeoutsProps;
+  /**
+   * Log requests to standard output.
+   * @defaultValue no.
+   */
+  readonly accessLog?: boolean | AccessLogProps;
+  /**
+   * Traefik's own log.
+   * @defaultValue `INFO`
+   */
+  readonly logLevel?: 'DEBUG' | 'INFO' | 'WARN' | 'ERROR';
+  /**
+   * Serve Prometheus metrics.
+   * @defaultValue `true`
+   */
+  readonly metrics?: boolean;
+  /** @defaultValue 9100, or 19100 on the host network, where 9100 is node-exporter's. */
+  readonly metricsPort?: number;
+  /**
+   * For the probes.
+   * @defaultValue 8080, or 18080 on the host network.
+   */
+  readonly healthPort?: number;
+  /**
+   * More flags, passed as they are. One that we set is refused.
+   * @defaultValue none.
+   */
+  readonly extraArgs?: readonly string[];
+}
+
+export interface TraefikProvidersProps {
+  /**
+   * Serve Ingresses of the add-on's own class.
+   * @defaultValue `true`
+   */
+  readonly ingress?: boolean;
+  /**
+   * Serve Ingresses written for ingress-nginx.
+   * @defaultValue no.
+   */
+  readonly ingressNginx?: boolean | IngressNginxProps;
+  /**
+   * Serve the Gateway API, whose CRDs you install.
+   * @defaultValue no.
+   */
+  readonly gatewayApi?: boolean | GatewayApiProps;
+  /**
+   * Serve Traefik's own kinds, such as IngressRoute, whose CRDs you install.
+   * @defaultValue `false`
+   */
+  readonly crd?: boolean;
+}
+
+/** A Kubernetes volume. */
+export interface Volume {
+  readonly name: string;
+  readonly [field: string]: unknown;
+}
+
+/** A Kubernetes volume mount. */
+export interface VolumeMount {
+  readonly name: string;
+  readonly mountPath: string;
+  readonly [field: string]: unknown;
+}
