@@ -5,7 +5,7 @@ import { Lexer, parseAllDocuments } from 'yaml';
 import { diffOf } from '../../src/cli/migrate-diff';
 import { migrateManifests } from '../../src/rewrite/migrate';
 import { rewrite } from '../../src/rewrite/migrate/rewrite';
-import { anyStyle } from './styles';
+import { inAnyStyle } from './styles';
 import { NEW, OLD } from './support';
 
 // For a longer hunt: FUZZ_RUNS=100000 FUZZ_SEED=1 npx jest test/migrate/properties
@@ -39,7 +39,7 @@ const pod = fc.record(
   },
   { requiredKeys: ['tolerations'] },
 );
-const files = few(fc.record({ pods: few(pod, 2) }), 2).map(plain);
+const files = inAnyStyle(few(fc.record({ pods: few(pod, 2) }), 2).map(plain));
 
 // The intended edit, stated on plain values and apart from the rewriter.
 const includes = (list: any[], item: any) => list.some((other) => isDeepStrictEqual(other, item));
@@ -106,8 +106,7 @@ const hasOnlyCrlf = (text: string) => text.includes('\r') && !/(?<!\r)\n|\r(?!\n
 it('parses, means the same but for the intended edit, keeps every comment, and is a fixed point', () => {
   let [changed, declined] = [0, 0];
   fc.assert(
-    fc.property(files, anyStyle, fc.boolean(), (documents, write, dropLegacy) => {
-      const text = write(documents);
+    fc.property(files, fc.boolean(), ({ documents, text }, dropLegacy) => {
       expect(read(text)).toEqual(documents);
       const result = rewrite(text, { dropLegacy });
 
@@ -134,13 +133,11 @@ it('parses, means the same but for the intended edit, keeps every comment, and i
 
 it('edits YAML in a block string as it edits a file', () => {
   fc.assert(
-    fc.property(files, anyStyle, fc.boolean(), (documents, write, dropLegacy) => {
-      const inner = `${write(documents)
-        .replace(/[\r\ufeff]/g, '')
-        .trimEnd()}\n`;
+    fc.property(files, fc.boolean(), ({ text }, dropLegacy) => {
+      const inner = `${text.replace(/[\r\ufeff]/g, '').trimEnd()}\n`;
       const outer = `values: |\n${inner.replace(/^(?=.)/gm, '  ')}after: 1\n`;
       expect(read(migrateManifests(outer, { dropLegacy }).text)).toEqual([
-        { values: migrateManifests(inner, { dropLegacy }).text, after: 1 },
+        { values: `${migrateManifests(inner, { dropLegacy }).text.replace(/\n+$/, '')}\n`, after: 1 },
       ]);
     }),
     RUNS,
@@ -160,8 +157,7 @@ it('survives damaged files: it never throws, breaks what parsed, or passes over 
   const damage = few(fc.tuple(fc.noBias(fc.nat(9999)), fc.nat(6), junk));
   const parses = (text: string) => parseAllDocuments(text, { uniqueKeys: false }).every((it) => it.errors.length === 0);
   fc.assert(
-    fc.property(files, anyStyle, damage, fc.boolean(), (documents, write, splices, dropLegacy) => {
-      let text = write(documents);
+    fc.property(files, damage, fc.boolean(), ({ text }, splices, dropLegacy) => {
       for (const [at, length, inserted] of splices) {
         const offset = at % (text.length + 1);
         text = text.slice(0, offset) + inserted + text.slice(offset + length);

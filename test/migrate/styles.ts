@@ -25,7 +25,8 @@ class Stylist {
   }
 
   private newLine(column: number) {
-    const between = this.oneIn(8) ? `\n${' '.repeat(this.roll(column + 1))}${this.comment()}` : '';
+    // The `yaml` package misreads a comment in the first column of a flow collection.
+    const between = this.oneIn(8) ? `\n${' '.repeat(column && 1 + this.roll(column))}${this.comment()}` : '';
     return `${between}${this.oneIn(12) ? '\n' : ''}\n${' '.repeat(column)}`;
   }
 
@@ -111,6 +112,8 @@ class Stylist {
   }
 }
 
-export const anyStyle = fc
-  .array(fc.noBias(fc.nat(119)), { minLength: 101, maxLength: 101 })
-  .map((dice) => (documents: object[]) => new Stylist(dice).file(documents));
+/** Documents, and one way to write them. */
+export function inAnyStyle(files: fc.Arbitrary<object[]>) {
+  const dice = fc.array(fc.noBias(fc.nat(119)), { minLength: 101, maxLength: 101 });
+  return fc.tuple(files, dice).map(([documents, rolls]) => ({ documents, text: new Stylist(rolls).file(documents) }));
+}

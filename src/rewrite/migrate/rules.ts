@@ -71,7 +71,6 @@ function contradict(entries: readonly Entry[]): boolean {
 export function decideRequirements(entries: readonly Entry[]): (Decision | undefined)[] {
   const isContradictory = contradict(entries.filter(hasRoleKey));
   const required = new Set(entries.filter(({ key }) => key === CONTROL_PLANE_KEY).map(testOf));
-  const isAbsent = entries.some(({ key, operator }) => key === CONTROL_PLANE_KEY && operator === 'doesnotexist');
   return entries.map((entry) => {
     if (entry.key !== LEGACY_ROLE_KEY) return undefined;
     if (!selects(entry) && !excludes(entry)) return leave('operator');
@@ -79,7 +78,8 @@ export function decideRequirements(entries: readonly Entry[]): (Decision | undef
     const hasTwin = required.has(testOf(entry));
     required.add(testOf(entry));
     if (selects(entry)) return { action: hasTwin ? 'remove' : 'rename', subject: 'selector' };
-    return { action: hasTwin || isAbsent ? 'keep' : 'twin', subject: 'exclusion' };
+    const isCovered = hasTwin || required.has(testOf({ ...entry, operator: 'doesnotexist', values: [] }));
+    return { action: isCovered ? 'keep' : 'twin', subject: 'exclusion' };
   });
 }
 
