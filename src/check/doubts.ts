@@ -1,0 +1,137 @@
+// What the model of the scheduler leaves out, where it could change a verdict.
+import type { Path } from '../kube/json';
+import { matchesSelector } from '../kube/selectors';
+import { PRIORITY_CLASS, RUNTIME_CLASS, SYSTEM_PRIORITIES } from './input/admission';
+import { fieldOf, type Inventory, NAMESPACE_NAME_LABEL } from './input/inventory';
+import { keysOf, type Pod, type Term } from './input/pod';
+import { isCustomWorkload } from './input/validate';
+import type { Workload } from './input/workloads';
+import type { Rivals } from './scheduler/rivals';
+
+export interface Doubt {
+  reason: string;
+  remedy: string;
+  /** Where it is in the object. */
+  path: Path;
+  /** Whether it could also let in pods that the filters refuse. Most can only keep more out. */
+  couldHelp?: boolean;
+}
+
+// prettier-ignore
+const ATTACHED_VOLUMES = [
+  'persistentVolumeClaim', 'ephemeral', 'awsElasticBlockStore', 'azureDisk', 'cinder', 'gcePersistentDisk',
+  'iscsi', 'portworxVolume', 'rbd', 'vsphereVolume',
+];
+const PER_POD_LABELS = [
+  'statefulset.kubernetes.io/pod-name',
+  'apps.kubernetes.io/pod-index',
+  'batch.kubernetes.io/job-completion-index',
+];
+const BY_HAND = 'Make sure of it yourself, then ignore the rule not-modelled.';
+
+const needsNamespaceLabels = ({ namespaceSelector }: Term): boolean =>
+  keysOf(namespaceSelector).some((key) => key !== NAMESPACE_NAME_LABEL);
+
+function* ofSpec({ entry, path, written }: Workload): Generator<Doubt> {
+  const doubt = (field: Path, reason: string, couldHelp = false): Doubt => ({
+    path: [...path, ...field],
+    reason,
+    remedy: BY_HAND,
+    couldHelp,
+  });
+  if (isCustomWorkload(entry.object)) {
+    const { apiVersion, kind } = entry.object;
+    yield {
+      ...doubt([], `${kind} of ${apiVersion} is not a built-in kind, and its controller may change the pods`, true),
+      path: ['kind'],
+    };
+  }
+  if (written.schedulerName && written.schedulerName !== 'default-scheduler' && !written.nodeName) {
+    yield doubt(['schedulerName'], `its pods go to another scheduler, ${String(written.schedulerName)}`, true);
+  }
+  if (fieldOf(entry, ...path, 'schedulingGates', 0)) {
+    yield doubt(['schedulingGates'], 'its pods wait until something removes their scheduling gates');
+  }
+  if (fieldOf(entry, ...path, 'resourceClaims', 0))
+    yield doubt(['resourceClaims'], 'its pods claim devices, which are not modelled');
+
+  const volumes = written.volumes ?? [];
+  const attached = volumes.findIndex((volume) => ATTACHED_VOLUMES.some((source) => volume[source]));
+  const whyVolumes = 'may exist or attach only on some nodes, and volumes are not modelled';
+  if (attached >= 0) yield doubt(['volumes', attached], `the volume ${volumes[attached]?.name} ${whyVolumes}`);
+  else if (fieldOf(entry, 'spec', 'volumeClaimTemplates', 0)) {
+    yield { ...doubt([], `its claimed volumes ${whyVolumes}`), path: ['spec', 'volumeClaimTemplates'] };
+  }
+
+  const rules = JSON.stringify([written.affinity, written.topologySpreadConstraints]);
+  const perPod = PER_POD_LABELS.find((key) => rules.includes(`"${key}"`));
+  if (perPod) yield doubt([], `it selects pods by ${perPod}, which differs from replica to replica`, true);
+}
+
+function* ofAdmission({ entry, path, written }: Workload, inventory: Inventory): Generator<Doubt> {
+  const runtime = String(written.runtimeClassName ?? '');
+  if (runtime && !inventory.findApplied(RUNTIME_CLASS, '', runtime)) {
+    yield {
+      path: [...path, 'runtimeClassName'],
+      reason: `the RuntimeClass ${runtime}, which can add overhead and choose nodes, is not in the snapshot`,
+      remedy: 'Add runtimeclasses to the snapshot, or create the class.',
+      couldHelp: true,
+    };
+  }
+  const priority = written.priorityClassName;
+  const listsClasses = inventory.live.has(PRIORITY_CLASS);
+  if (
+    priority &&
+    listsClasses &&
+    !SYSTEM_PRIORITIES.has(priority) &&
+    !inventory.findApplied(PRIORITY_CLASS, '', priority)
+  ) {
+    yield {
+      path: [...path, 'priorityClassName'],
+      reason: `the PriorityClass ${priority} is not among those in the snapshot, and pods are refused until it exists`,
+      remedy: 'Create the class, or correct the name.',
+    };
+  }
+  const quota = inventory.appliedIn('/ResourceQuota', entry.namespace).find((it) => {
+    const limited = Object.keys(fieldOf<object>(it, 'spec', 'hard') ?? {});
+    return limited.some((name) => /^(?:(?:count\/)?pods|cpu|memory|(?:requests|limits)\.(?!storage).*)$/.test(name));
+  });
+  if (quota) {
+    const reason = `the ResourceQuota ${quota.object.metadata.name} may refuse its pods, and quotas are not modelled`;
+    yield { path: ['metadata', 'namespace'], reason, remedy: BY_HAND };
+  }
+}
+
+export class Doubts {
+  /** Anti-affinity terms, of any pod, that choose namespaces by their labels. */
+  private readonly scopedTerms: Term[];
+
+  constructor(
+    private readonly inventory: Inventory,
+    private readonly rivals: Rivals,
+    residents: readonly Pod[],
+  ) {
+    const terms = [...residents, ...rivals.all].flatMap(({ antiAffinity }) =>
+      antiAffinity.filter(needsNamespaceLabels),
+    );
+    this.scopedTerms = [...new Map(terms.map((term) => [JSON.stringify(term), term])).values()];
+  }
+
+  about(workload: Workload): Doubt[] {
+    return [...ofSpec(workload), ...ofAdmission(workload, this.inventory), ...this.ofNamespaces(workload)];
+  }
+
+  private ofNamespaces({ pod, path }: Workload): Doubt[] {
+    const selected = [...pod.affinity, ...pod.antiAffinity].filter(needsNamespaceLabels).flatMap((term) => {
+      const anywhere = { ...term, namespaceSelector: {} };
+      return [...this.rivals.occupancy.pods.selectedBy(anywhere), ...this.rivals.index.selectedBy(anywhere)];
+    });
+    const isRepelled = this.scopedTerms.some(({ selector }) => matchesSelector(pod.labels, selector));
+    const unseen = [...selected, ...(isRepelled ? [pod] : [])].find(
+      (it) => !this.inventory.namespaceLabels(it.namespace),
+    );
+    if (!unseen) return [];
+    const reason = `a pod affinity term depends on the labels of the Namespace ${unseen.namespace}, which is not in the snapshot`;
+    return [{ path: [...path, 'affinity'], reason, remedy: 'Add namespaces to the snapshot.', couldHelp: true }];
+  }
+}

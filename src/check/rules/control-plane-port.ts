@@ -1,0 +1,41 @@
+import { ownerOfPort } from '../../distributions/ports';
+import { valueAt } from '../../kube/json';
+import type { HostPort } from '../../kube/pod-spec';
+import type { PodSpec } from '../../kube/types';
+import { listed } from '../words';
+import { portSetting } from './refusals';
+import type { Rule } from './rule';
+
+/** On the host network a probe gives away a listener that the container does not declare. */
+function probedPorts({ hostNetwork, containers }: PodSpec): HostPort[] {
+  return (hostNetwork ? containers : [])
+    .flatMap((container) => [container.livenessProbe, container.readinessProbe, container.startupProbe])
+    .flatMap((probe) => ['httpGet', 'tcpSocket', 'grpc'].map((handler) => valueAt(probe, [handler, 'port'])))
+    .flatMap((port) => (typeof port === 'number' ? [{ port, protocol: 'TCP', hostIP: '0.0.0.0' }] : []));
+}
+
+export const controlPlanePort: Rule = {
+  id: 'control-plane-port',
+  severity: 'error',
+  check: (survey) =>
+    survey.assessments.flatMap(({ workload, spec, ports, eligible }) => {
+      const listeners = new Map([...probedPorts(spec), ...ports].map((it) => [`${it.port}/${it.protocol}`, it]));
+      return [...listeners.values()].flatMap((port) => {
+        const owner = ownerOfPort(port, survey.distribution, true);
+        if (!owner) return [];
+        const isEverywhere = !!ownerOfPort(port, survey.distribution, false);
+        // kube-proxy is itself a workload, and may name its own ports.
+        if (owner === workload.entry.object.metadata.name) return [];
+        const nodes = eligible.filter((node) => isEverywhere || survey.nodes.at(node).isControlPlane);
+        if (nodes.length === 0) return [];
+        const orElse = isEverywhere ? '' : ', or keep the pods off control plane nodes';
+        return {
+          subject: workload.entry,
+          path: [...workload.path, 'containers', 0, 'ports'],
+          message: `Host port ${port.port} is used by ${owner} on ${listed(survey.namesOf(nodes))}, where its pods can land. The scheduler does not know that: the pod will fail to bind, or take that traffic.`,
+          remedy: `Use another port${orElse}.`,
+          setting: portSetting(port.name, `to another port${orElse}`),
+        };
+      });
+    }),
+};

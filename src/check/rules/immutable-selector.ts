@@ -1,0 +1,30 @@
+import type { LabelSelector } from '../../kube/types';
+import { fieldOf } from '../input/inventory';
+import type { Rule } from './rule';
+
+// The API server compares expressions as written, in order; labels have no order.
+function spell({ matchLabels = {}, matchExpressions = [] }: LabelSelector): string {
+  const labels = Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`);
+  const expressions = matchExpressions.map(({ key, operator, values = [] }) =>
+    values.length > 0 ? `${key} ${operator} (${values.join(',')})` : `${key} ${operator}`,
+  );
+  return [...labels.sort(), ...expressions].join(',');
+}
+
+export const immutableSelector: Rule = {
+  id: 'immutable-selector',
+  severity: 'error',
+  check: ({ assessments, inventory }) =>
+    assessments.flatMap(({ workload: { entry } }) => {
+      const live = /^(?:apps|batch)\//.test(entry.object.apiVersion) ? inventory.liveTwinOf(entry) : undefined;
+      const [wanted, present] = [entry, live].map((it) => it && fieldOf<LabelSelector>(it, 'spec', 'selector'));
+      if (!wanted || !present || spell(wanted) === spell(present)) return [];
+      return {
+        subject: entry,
+        path: ['spec', 'selector'],
+        message: `The apply will be refused: a selector cannot change, and the live one is ${spell(present)}, not ${spell(wanted)}.`,
+        remedy: 'Keep the live selector, use another name, or delete the live object first.',
+        setting: ['selector', `to ${JSON.stringify(present.matchLabels ?? {})}, or delete the live object first`],
+      };
+    }),
+};

@@ -1,0 +1,177 @@
+// For each of the scheduler's filters: what to say when it is the one that keeps pods Pending.
+import { ROLE_LABELS } from '../../distributions/table';
+import type { Path } from '../../kube/json';
+import { formatQuantity } from '../../kube/quantity';
+import { CRITICAL_ADDONS_KEY, ETCD_ROLE_KEY, UNINITIALIZED_KEY } from '../../kube/well-known';
+import { FILTER, type Filter } from '../scheduler/filters';
+import { untoleratedTaints } from '../scheduler/nodes';
+import type { Assessment, Survey } from '../survey';
+import { formatTaint, listed } from '../words';
+import type { Setting } from './rule';
+
+export interface Refusal {
+  /** Follows "3 nodes", as in "with the taint ...". */
+  cause: string;
+  /** Below the pod's spec. */
+  field: Path;
+  remedy: string;
+  setting?: Setting;
+}
+
+type Explain = (assessment: Assessment, nodes: readonly number[], survey: Survey) => Refusal;
+
+const CONTROL_PLANE_TAINTS = [...ROLE_LABELS, ETCD_ROLE_KEY, CRITICAL_ADDONS_KEY];
+const keysOf = (terms: readonly { topologyKey: string }[]): string =>
+  listed([...new Set(terms.map((it) => it.topologyKey))]);
+
+export function formatAmount(resource: string, amount: number): string {
+  const nanos = BigInt(Math.max(0, amount)) * (resource === 'cpu' ? 10n ** 6n : 10n ** 9n);
+  return formatQuantity(nanos, /memory|storage|hugepages/.test(resource) ? 'binary' : 'decimal');
+}
+
+const taint: Explain = ({ spec }, nodes, survey) => {
+  const byNode = nodes.map((node) => untoleratedTaints(spec, survey.nodes.at(node).taints));
+  const onlyHas = (keys: readonly string[]): boolean =>
+    byNode.some((taints) => taints.every(({ key }) => keys.includes(key)));
+  const taints = [...new Set(byNode.flat().map(formatTaint))];
+  const refusal = { cause: `with the taint ${listed(taints, 2)}`, field: ['tolerations'] };
+  if (onlyHas(CONTROL_PLANE_TAINTS)) {
+    return {
+      ...refusal,
+      remedy: 'Add a toleration, as kube-addons place --control-plane allow does, or add a worker node.',
+      setting: ['placement.controlPlane', 'to allow, prefer or require, or add a worker node'],
+    };
+  }
+  const isUninitialized = onlyHas([...CONTROL_PLANE_TAINTS, UNINITIALIZED_KEY]);
+  return {
+    ...refusal,
+    remedy: 'Add a toleration for the taint, or clear what causes it.',
+    setting: isUninitialized
+      ? ['placement.tolerateUninitialized', 'to true']
+      : ['placement.tolerations', 'to tolerate the taint'],
+  };
+};
+
+const resources: Explain = ({ requests, contender }, nodes, { occupancy }) => {
+  const { slots } = contender.prospects;
+  const lacks = [...requests].flatMap(([resource, amount]) => {
+    const free = occupancy.free(resource);
+    const short = nodes.filter((node) => (free[node] ?? 0) < amount * ((slots[node] ?? 0) + 1));
+    if (short.length === 0) return [];
+    if (resource === 'pods') return ['pod slots'];
+    const most = short.reduce((best, node) => Math.max(best, free[node] ?? 0), 0);
+    return [
+      `${resource} (a pod needs ${formatAmount(resource, amount)}; at most ${formatAmount(resource, most)} is free)`,
+    ];
+  });
+  return {
+    cause: `short of ${lacks.join(' or ')}`,
+    field: ['containers', 0, 'resources'],
+    remedy:
+      'Lower the requests or the replicas, or free or add capacity. A limit counts as the request where none is given.',
+    setting: ['resources', 'to smaller requests, run fewer replicas, or add capacity'],
+  };
+};
+
+const hostPort: Explain = ({ ports, workload }, nodes, { occupancy }) => {
+  const refusing = new Set(nodes);
+  const holdersOf = (port: (typeof ports)[number]) =>
+    occupancy.pods.holdersOf(port).filter(({ node }) => refusing.has(node));
+  const taken = ports.find((port) => holdersOf(port).length > 0);
+  const port = taken ?? ports[0];
+  const holders = taken ? holdersOf(taken).map(({ namespace, name }) => `${namespace}/${name}`) : [];
+  const container = workload.written.containers.findIndex((it) =>
+    it.ports?.some((p) => (p.hostPort || p.containerPort) === port?.port),
+  );
+  const field = ['containers', Math.max(0, container), 'ports'];
+  if (!taken) {
+    return {
+      cause: `that can each give host port ${port?.port}/${port?.protocol} to one pod`,
+      field,
+      remedy: 'Run no more replicas than there are nodes for them, or drop the host port.',
+      setting: ['replicas', 'to no more than the nodes that can take a pod'],
+    };
+  }
+  return {
+    cause: `where host port ${taken.port}/${taken.protocol} is held by ${listed(holders, 2)}`,
+    field,
+    remedy: 'Use another host port, or remove the pod that holds it.',
+    setting: portSetting(taken.name, 'to a free port, or remove the pod that holds it'),
+  };
+};
+
+/** The config key behind one of the host ports of our own ingress controller. */
+export function portSetting(portName: string | undefined, how: string): Setting | undefined {
+  const key = { web: 'expose.httpPort', websecure: 'expose.httpsPort' }[portName ?? ''];
+  return key === undefined ? undefined : [key, how];
+}
+
+export const REFUSALS: Record<Filter, Explain> = {
+  [FILTER.nodeName]: ({ spec }) => ({
+    cause: `not named ${spec.nodeName}`,
+    field: ['nodeName'],
+    remedy: 'Correct nodeName, or remove it and let the scheduler choose.',
+  }),
+  [FILTER.nodeSelector]: ({ spec }, nodes, survey) => {
+    const unmet = Object.entries(spec.nodeSelector ?? {}).filter(([key, value]) =>
+      nodes.some((node) => survey.nodes.at(node).labels[key] !== value),
+    );
+    return {
+      cause: `without the label ${listed(unmet.map(([key, value]) => `${key}=${JSON.stringify(value)}`))}`,
+      field: ['nodeSelector'],
+      remedy: 'Correct the node selector, or label the nodes. The value must match exactly.',
+      setting: ['placement.nodeSelector', 'to labels that the nodes have'],
+    };
+  },
+  [FILTER.nodeAffinity]: ({ spec }) => {
+    const terms = spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
+    const keys = [
+      ...new Set(
+        terms.flatMap((it) => [...(it.matchExpressions ?? []), ...(it.matchFields ?? [])]).map(({ key }) => key),
+      ),
+    ];
+    return {
+      cause: `outside its required node affinity${keys.length > 0 ? `, on ${listed(keys)}` : ', whose terms are empty'}`,
+      field: ['affinity', 'nodeAffinity'],
+      remedy: 'Loosen the affinity or make it preferred, or label the nodes.',
+      setting:
+        keys.length > 0 && keys.every((key) => ROLE_LABELS.includes(key))
+          ? ['placement.controlPlane', 'to allow or prefer']
+          : ['placement.affinity', 'to terms that the nodes meet'],
+    };
+  },
+  [FILTER.cordon]: (_, nodes, survey) => ({
+    cause: `cordoned (${listed(survey.namesOf(nodes))})`,
+    field: [],
+    remedy: 'Uncordon a node with kubectl uncordon, or add one.',
+  }),
+  [FILTER.taint]: taint,
+  [FILTER.hostPort]: hostPort,
+  [FILTER.resources]: resources,
+  [FILTER.podAntiAffinity]: ({ antiAffinity }) => ({
+    cause:
+      antiAffinity.length > 0
+        ? `limited by pod anti-affinity over ${keysOf(antiAffinity)}`
+        : 'closed by the anti-affinity of running pods',
+    field: ['affinity', 'podAntiAffinity'],
+    remedy: 'Run fewer replicas, add nodes, or make the anti-affinity preferred.',
+    setting: ['placement.affinity', 'to a preferred anti-affinity, run fewer replicas, or add nodes'],
+  }),
+  [FILTER.podAffinity]: ({ affinity }) => ({
+    cause: `limited by pod affinity over ${keysOf(affinity)}`,
+    field: ['affinity', 'podAffinity'],
+    remedy:
+      'Check that the pods it must be near exist, in that namespace and where there is room, or make the affinity preferred.',
+    setting: ['placement.affinity', 'to a preferred affinity, or start the pods that it must be near'],
+  }),
+  [FILTER.spread]: ({ spreads }) => ({
+    cause: `limited by a hard spread over ${keysOf(spreads)}`,
+    field: ['topologySpreadConstraints'],
+    remedy:
+      (spreads.every((it) => it.honorsTaints)
+        ? ''
+        : 'A tainted node counts as an empty domain unless nodeTaintsPolicy is Honor. ') +
+      'Check that the nodes have the label and that every domain has room, or use ScheduleAnyway.',
+    setting: ['placement.spread', 'to prefer'],
+  }),
+};

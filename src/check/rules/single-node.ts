@@ -1,0 +1,27 @@
+import { FILTER } from '../scheduler/filters';
+import type { Rule } from './rule';
+
+export const singleNode: Rule = {
+  id: 'single-node',
+  severity: 'warning',
+  check: ({ assessments, nodes }) =>
+    assessments.flatMap(({ workload, replicas, fallsShort, eligible, contender: { prospects } }) => {
+      if (replicas < 2 || fallsShort || workload.entry.object.kind.endsWith('Job')) return [];
+      // A spread may close a node to the first replica only.
+      const later =
+        eligible.length === 1 ? prospects.nodes.filter((node) => prospects.refusals[node] === FILTER.spread) : [];
+      const isHuddled = prospects.isPioneer && prospects.affinity.includes(nodes.each);
+      if (!isHuddled && eligible.length + later.length !== 1) return [];
+      const where =
+        eligible.length === 1
+          ? `${nodes.at(eligible[0] ?? 0).name}, the only node that can take them`
+          : 'one node, by their pod affinity';
+      return {
+        subject: workload.entry,
+        path: ['spec', 'replicas'],
+        message: `All ${replicas} replicas will run on ${where}. Losing or draining that node takes them all.`,
+        remedy: 'Let them run on a second node, or run one replica.',
+        setting: ['replicas', 'to 1, or let the pods run on a second node'],
+      };
+    }),
+};

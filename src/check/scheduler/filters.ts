@@ -1,0 +1,28 @@
+/** Why a node refuses a pod, in the order in which they are tried. */
+export const FILTER = {
+  nodeName: 1,
+  nodeSelector: 2,
+  nodeAffinity: 3,
+  cordon: 4,
+  taint: 5,
+  hostPort: 6,
+  resources: 7,
+  podAntiAffinity: 8,
+  podAffinity: 9,
+  spread: 10,
+} as const;
+
+export type Filter = (typeof FILTER)[keyof typeof FILTER];
+
+export const FILTER_RULES: Record<Filter, string> = {
+  [FILTER.nodeName]: 'node-name',
+  [FILTER.nodeSelector]: 'node-selector',
+  [FILTER.nodeAffinity]: 'node-affinity',
+  [FILTER.cordon]: 'cordoned-node',
+  [FILTER.taint]: 'untolerated-taint',
+  [FILTER.hostPort]: 'host-port-conflict',
+  [FILTER.resources]: 'insufficient-resources',
+  [FILTER.podAntiAffinity]: 'pod-anti-affinity',
+  [FILTER.podAffinity]: 'pod-affinity',
+  [FILTER.spread]: 'topology-spread',
+};

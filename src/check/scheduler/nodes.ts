@@ -1,0 +1,137 @@
+import { isControlPlaneNode } from '../../distributions/detect';
+import { meetsRequirement, tolerates } from '../../kube/selectors';
+import type { Labels, NodeSelectorTerm, PodSpec, Quantity, Taint } from '../../kube/types';
+import { groupBy, remembered } from '../collections';
+import { CORDON_TAINT } from '../input/admission';
+import { type Entry, fieldOf } from '../input/inventory';
+import type { AmountReader, Amounts } from '../input/requests';
+import { FILTER } from './filters';
+
+export interface Node {
+  name: string;
+  labels: Labels;
+  /** Only those that keep pods away. */
+  taints: Taint[];
+  isCordoned: boolean;
+  isControlPlane: boolean;
+  allocatable: Amounts;
+}
+
+/** The nodes, divided by the value of one label. Domain 0 holds those without it. */
+export interface Topology {
+  domainOf: Int32Array;
+  size: number;
+}
+
+/** Where a pod could go in an empty cluster. Pods with the same constraints share one. */
+export interface Reach {
+  nodes: number[];
+  /** For each node, the first filter that refuses the pod, or 0. */
+  refusals: Uint8Array;
+  isSelected: Uint8Array;
+  isTolerated: Uint8Array;
+}
+
+/** Marks the domains that hold one of the nodes. Nodes without the label are in none. */
+export function domainsOf({ domainOf, size }: Topology, nodes: readonly number[]): Uint8Array {
+  const isMarked = new Uint8Array(size);
+  for (const node of nodes) isMarked[domainOf[node] ?? 0] = 1;
+  return isMarked.fill(0, 0, 1);
+}
+
+export function matchesTerm(node: Node, { matchExpressions = [], matchFields = [] }: NodeSelectorTerm): boolean {
+  return (
+    matchExpressions.length + matchFields.length > 0 &&
+    matchExpressions.every((requirement) => meetsRequirement(node.labels, requirement)) &&
+    matchFields.every((requirement) => meetsRequirement({ 'metadata.name': node.name }, requirement))
+  );
+}
+
+/** The kubelet, which alone judges a pod that names its node, minds only `NoExecute`. */
+export function untoleratedTaints({ nodeName, tolerations = [] }: PodSpec, taints: readonly Taint[]): Taint[] {
+  return taints.filter(
+    (taint) => (!nodeName || taint.effect === 'NoExecute') && !tolerations.some((it) => tolerates(it, taint)),
+  );
+}
+
+/** The cluster's nodes. Everything else refers to a node by its index here. */
+export class Nodes {
+  readonly all: Node[];
+  readonly indexes: Map<string, number>;
+  /** Each node as a domain of its own. */
+  readonly each: Topology;
+  private readonly byTaints: number[][];
+  private readonly topologies = new Map<string, Topology>();
+  private readonly reaches = new Map<string, Reach>();
+
+  constructor(entries: readonly Entry[], reader: AmountReader) {
+    this.all = entries.map((entry) => {
+      const status = fieldOf<Record<string, Record<string, Quantity>>>(entry, 'status');
+      return {
+        name: entry.object.metadata.name,
+        labels: entry.object.metadata.labels ?? {},
+        taints: (fieldOf<Taint[]>(entry, 'spec', 'taints') ?? [])
+          .filter(({ effect }) => effect !== 'PreferNoSchedule')
+          .map(({ key, value, effect }) => ({ key, value, effect })),
+        isCordoned: !!fieldOf(entry, 'spec', 'unschedulable'),
+        isControlPlane: isControlPlaneNode(entry.object),
+        allocatable: reader.amountsOf(status?.allocatable ?? status?.capacity),
+      };
+    });
+    this.indexes = new Map(this.all.map(({ name }, index) => [name, index]));
+    this.each = { domainOf: Int32Array.from(this.all, (_, index) => index + 1), size: this.count + 1 };
+    this.byTaints = [...groupBy(this.all.keys(), (index) => JSON.stringify(this.at(index).taints)).values()];
+  }
+
+  get count(): number {
+    return this.all.length;
+  }
+
+  at(index: number): Node {
+    return this.all[index] as Node;
+  }
+
+  topology(key: string): Topology {
+    return remembered(this.topologies, key, () => {
+      const ids = new Map<string | undefined, number>();
+      const domainOf = Int32Array.from(this.all, ({ labels }) =>
+        Object.hasOwn(labels, key) ? remembered(ids, labels[key], () => ids.size + 1) : 0,
+      );
+      return ids.size === this.count ? this.each : { domainOf, size: ids.size + 1 };
+    });
+  }
+
+  reachOf(pod: PodSpec): Reach {
+    const terms = pod.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
+    const signature = JSON.stringify([pod.nodeName, pod.nodeSelector, terms, pod.tolerations]);
+    return remembered(this.reaches, signature, () => this.findReach(pod, terms));
+  }
+
+  private findReach(pod: PodSpec, terms: NodeSelectorTerm[] | undefined): Reach {
+    const [refusals, isSelected, isTolerated] = [this.mask(), this.mask(), this.mask()];
+    for (const alike of this.byTaints) {
+      if (untoleratedTaints(pod, this.at(alike[0] ?? 0).taints).length > 0) continue;
+      for (const index of alike) isTolerated[index] = 1;
+    }
+    const selector = Object.entries(pod.nodeSelector ?? {});
+    const mindsCordons = untoleratedTaints(pod, [CORDON_TAINT]).length > 0;
+    const nodes: number[] = [];
+    this.all.forEach((node, index) => {
+      // What the pod asks for comes before what the node objects to, so that a refusal names a node it wanted.
+      if (pod.nodeName && pod.nodeName !== node.name) refusals[index] = FILTER.nodeName;
+      else if (!selector.every(([key, value]) => node.labels[key] === value)) refusals[index] = FILTER.nodeSelector;
+      else if (terms && !terms.some((term) => matchesTerm(node, term))) refusals[index] = FILTER.nodeAffinity;
+      else {
+        isSelected[index] = 1;
+        if (node.isCordoned && mindsCordons) refusals[index] = FILTER.cordon;
+        else if (!isTolerated[index]) refusals[index] = FILTER.taint;
+        else nodes.push(index);
+      }
+    });
+    return { nodes, refusals, isSelected, isTolerated };
+  }
+
+  private mask(): Uint8Array {
+    return new Uint8Array(this.count);
+  }
+}

@@ -1,0 +1,167 @@
+// The scheduler's filters, for one workload against the pods that are running.
+import type { Pod, Spread } from '../input/pod';
+import type { Applicant } from '../input/workloads';
+import { FILTER, type Filter } from './filters';
+import { domainsOf, type Reach, type Topology } from './nodes';
+import type { Occupancy } from './occupancy';
+import { isOpen, lowestCount, type Quota, UNCOUNTED } from './quotas';
+
+export interface Prospects {
+  pod: Pod;
+  replicas: number;
+  reach: Reach;
+  /** For each node, the first filter that refuses the first replica, or 0. */
+  refusals: Uint8Array;
+  /** How many replicas each node has room and ports for. */
+  slots: Uint16Array;
+  /** The nodes that have a slot. Pod affinity or a spread may still refuse them. */
+  nodes: number[];
+  quotas: Quota[];
+  /** The topologies of its pod affinity terms. */
+  affinity: Topology[];
+  /** Whether its affinity is to itself alone so far, so that the first replica chooses where all go. */
+  isPioneer: boolean;
+}
+
+const MOST_SLOTS = 0xffff;
+
+/** Which nodes are in a domain with one of the given nodes, for each of the topologies. */
+export function beside(topologies: readonly Topology[], nodes: readonly number[]): (node: number) => boolean {
+  const marks = topologies.map((topology) => ({ ...topology, isMarked: domainsOf(topology, nodes) }));
+  return (node) => marks.every(({ domainOf, isMarked }) => isMarked[domainOf[node] ?? 0]);
+}
+
+function spreadQuota(
+  spread: Spread,
+  { pod, replicas }: Omit<Applicant, 'entry'>,
+  reach: Reach,
+  occupancy: Occupancy,
+): Quota[] {
+  const { nodes, pods } = occupancy;
+  // A DaemonSet gives each pod an affinity to its own node, which is then the only one counted.
+  const seesOneNode = replicas === 'per-node' && spread.honorsAffinity;
+  if (seesOneNode && spread.minDomains <= 1) return [];
+  const topology = seesOneNode ? nodes.each : nodes.topology(spread.topologyKey);
+  const { domainOf, size } = topology;
+
+  const isCounted = new Uint8Array(nodes.count).fill(1);
+  const needed = [
+    ...pod.spreads.map(({ topologyKey }) => nodes.topology(topologyKey).domainOf),
+    ...(spread.honorsAffinity ? [reach.isSelected] : []),
+    ...(spread.honorsTaints ? [reach.isTolerated] : []),
+  ];
+  for (const holds of needed) for (let node = 0; node < holds.length; node++) if (!holds[node]) isCounted[node] = 0;
+
+  const counts = new Int32Array(size).fill(UNCOUNTED);
+  let domains = 0;
+  for (let node = 0; node < isCounted.length; node++) {
+    const domain = domainOf[node] ?? 0;
+    if (!isCounted[node] || counts[domain] === 0) continue;
+    counts[domain] = 0;
+    domains++;
+  }
+  for (const { node, isTerminating } of pods.selectedBy(spread)) {
+    const domain = domainOf[node] ?? 0;
+    if (isCounted[node] && !isTerminating) counts[domain] = (counts[domain] ?? 0) + 1;
+  }
+  const hasFixedFloor = seesOneNode || domains < spread.minDomains;
+  const floor = hasFixedFloor ? 0 : lowestCount(counts);
+  const countsItself = pods.selects(spread, pod);
+  return [
+    {
+      filter: FILTER.spread,
+      term: spread,
+      topology,
+      counts,
+      maxSkew: spread.maxSkew,
+      floor,
+      hasFixedFloor,
+      countsItself,
+    },
+  ];
+}
+
+function antiAffinityQuotas(pod: Pod, { nodes, pods }: Occupancy): Quota[] {
+  return pod.antiAffinity
+    .filter((term) => !pod.spec.nodeName && pods.selects(term, pod))
+    .map((term) => {
+      const topology = nodes.topology(term.topologyKey);
+      const counts = new Int32Array(topology.size).fill(UNCOUNTED, 0, 1);
+      return {
+        filter: FILTER.podAntiAffinity,
+        term,
+        topology,
+        counts,
+        maxSkew: 1,
+        floor: 0,
+        hasFixedFloor: true,
+        countsItself: true,
+      };
+    });
+}
+
+export function prospectsOf(applicant: Omit<Applicant, 'entry'>, occupancy: Occupancy): Prospects {
+  const { pod } = applicant;
+  const { nodes, pods } = occupancy;
+  const reach = nodes.reachOf(pod.spec);
+  const refusals = reach.refusals.slice();
+  const slots = new Uint16Array(nodes.count);
+  const refuse = (node: number, filter: Filter): void => {
+    refusals[node] ||= filter;
+    slots[node] = 0;
+  };
+
+  const most = applicant.replicas === 'per-node' || pod.ports.length > 0 ? 1 : MOST_SLOTS;
+  for (const node of reach.nodes) slots[node] = most;
+  for (const port of pod.ports) for (const { node } of pods.holdersOf(port)) refuse(node, FILTER.hostPort);
+  for (const [resource, amount] of pod.requests) {
+    const free = occupancy.free(resource);
+    for (const node of reach.nodes) {
+      const room = (free[node] ?? 0) / amount;
+      if (room < 1) refuse(node, FILTER.resources);
+      else if (room < (slots[node] ?? 0)) slots[node] = Math.floor(room);
+    }
+  }
+  for (const { topologyKey, pods: enemies } of pods.enemiesOf(pod)) {
+    if (enemies.length === 0) continue;
+    const isTaken = beside(
+      [nodes.topology(topologyKey)],
+      enemies.map(({ node }) => node),
+    );
+    for (const node of reach.nodes) if (isTaken(node)) refuse(node, FILTER.podAntiAffinity);
+  }
+
+  const affinity = pod.affinity.map(({ topologyKey }) => nodes.topology(topologyKey));
+  const partners = pods.selectedByAll(pod.affinity).map(({ node }) => node);
+  const isPioneer =
+    affinity.length > 0 &&
+    pod.affinity.every((term) => pods.selects(term, pod)) &&
+    !partners.some((node) => affinity.some(({ domainOf }) => domainOf[node]));
+  for (const { domainOf } of affinity)
+    for (const node of reach.nodes) if (!domainOf[node]) refuse(node, FILTER.podAffinity);
+  if (affinity.length > 0 && !isPioneer) {
+    const hasPartner = beside(affinity, partners);
+    for (const node of reach.nodes) if (!hasPartner(node)) refusals[node] ||= FILTER.podAffinity;
+  }
+
+  for (const { topologyKey } of pod.spreads) {
+    const { domainOf } = nodes.topology(topologyKey);
+    for (const node of reach.nodes) if (!domainOf[node]) refuse(node, FILTER.spread);
+  }
+  const spreads = pod.spreads.flatMap((spread) => spreadQuota(spread, applicant, reach, occupancy));
+  for (const quota of spreads)
+    for (const node of reach.nodes) if (!isOpen(quota, node)) refusals[node] ||= FILTER.spread;
+
+  const open = reach.nodes.filter((node) => slots[node]);
+  return {
+    pod,
+    replicas: applicant.replicas === 'per-node' ? reach.nodes.length : applicant.replicas,
+    reach,
+    refusals,
+    slots,
+    nodes: open.length === reach.nodes.length ? reach.nodes : open,
+    quotas: [...antiAffinityQuotas(pod, occupancy), ...spreads],
+    affinity,
+    isPioneer,
+  };
+}
