@@ -24,6 +24,7 @@ function shapes(): { header: z.ZodType; template: z.ZodType } {
     containers: z.array(container).min(1),
     initContainers: z.array(container).optional(),
     nodeSelector: labels.optional(),
+    priorityClassName: z.string().optional(),
     tolerations: list({}),
     topologySpreadConstraints: list({}),
     volumes: list({ name: z.string() }),

@@ -1,0 +1,94 @@
+import { renderCoreDns, renderTraefik, toYaml } from '../../src';
+import { errorsOf, only, podOf } from '../support/objects';
+
+const LEVEL = 'pod-security.kubernetes.io/enforce';
+const traefik = (props = {}) => renderTraefik({ expose: { type: 'LoadBalancer' }, ...props });
+const namespacesOf = ({ objects }) => objects.filter(({ kind }) => kind === 'Namespace');
+const EXTRAS = { serviceMonitor: true, networkPolicy: true };
+
+describe.each([
+  ['CoreDNS', (props = {}) => renderCoreDns({ autoscaler: true, ...EXTRAS, ...props }), '1.12.0'],
+  ['Traefik', (props = {}) => traefik({ ...EXTRAS, ...props }), '3.7.2'],
+])('%s', (_, render, version) => {
+  const identities = ({ objects }) =>
+    objects.map(({ kind, metadata, spec }) => [kind, metadata.name, spec?.selector, spec?.podSelector]);
+
+  test('names and selectors ignore labels, the version and the placement', () => {
+    expect(identities(render({ labels: { team: 'net' }, version, placement: { controlPlane: 'require' } }))).toEqual(
+      identities(render()),
+    );
+  });
+
+  test("every object carries the user's labels and those to prune by", () => {
+    for (const { metadata } of render({ labels: { team: 'net' } }).objects) {
+      expect(metadata.labels).toMatchObject({
+        team: 'net',
+        'app.kubernetes.io/managed-by': 'kube-addons',
+        'app.kubernetes.io/instance': expect.any(String),
+        'app.kubernetes.io/component': expect.any(String),
+      });
+    }
+  });
+
+  test('our own labels cannot be replaced', () => {
+    expect(errorsOf(() => render({ labels: { 'app.kubernetes.io/name': 'x' } }))).toEqual([
+      expect.stringContaining('is set by kube-addons'),
+    ]);
+  });
+
+  test('changing a result changes no later one', () => {
+    const first = toYaml(render().objects);
+    const vandalize = (value) =>
+      Object.keys(value).forEach((key) =>
+        typeof value[key] === 'object' ? vandalize(value[key]) : (value[key] = 'x'),
+      );
+    vandalize(render().objects);
+    expect(toYaml(render().objects)).toBe(first);
+  });
+
+  test('no role grants a wildcard, or a write beyond status and scale', () => {
+    const rules = render().objects.flatMap(({ rules }: any) => rules ?? []);
+    expect(JSON.stringify(rules)).not.toContain('*');
+    const written = rules
+      .filter(({ verbs }) => verbs.some((verb) => !['get', 'list', 'watch'].includes(verb)))
+      .flatMap(({ resources }) => resources);
+    expect(written).toEqual([expect.stringMatching(/\/(status|scale)$/)]);
+  });
+});
+
+describe('the Namespace', () => {
+  test('is generated only where we chose it, or on request', () => {
+    expect(only(traefik(), 'Namespace').metadata).toMatchObject({ name: 'traefik', labels: { [LEVEL]: 'restricted' } });
+    for (const result of [
+      renderCoreDns(),
+      traefik({ namespace: 'edge' }),
+      traefik({ createNamespace: false }),
+      traefik({ name: 'default' }),
+    ]) {
+      expect(namespacesOf(result)).toEqual([]);
+    }
+    expect(only(traefik({ namespace: 'edge', createNamespace: true }), 'Namespace').metadata.name).toBe('edge');
+  });
+
+  test("is never one of Kubernetes' own", () => {
+    expect(errorsOf(() => renderCoreDns({ createNamespace: true }))).toEqual([
+      expect.stringMatching(/^createNamespace: kube-system belongs/),
+    ]);
+  });
+
+  test('carries the level that host access needs, or the user is told that theirs must', () => {
+    const expose = { type: 'HostPort', address: 'edge.example' };
+    expect(only(traefik({ expose }), 'Namespace').metadata.labels[LEVEL]).toBe('privileged');
+    expect(traefik({ expose, namespace: 'edge' }).warnings).toEqual([
+      expect.stringMatching(/^namespace: the pods use hostPort/),
+    ]);
+    expect(traefik({ expose, namespace: 'edge', createNamespace: false }).warnings).toEqual([]);
+  });
+});
+
+test('on OpenShift the platform chooses the user', () => {
+  expect(podOf(traefik({ cluster: { distribution: 'openshift' } })).securityContext).toEqual({
+    runAsNonRoot: true,
+    seccompProfile: { type: 'RuntimeDefault' },
+  });
+});
