@@ -40,6 +40,9 @@ function resolveGoNumber(text: string): number | typeof NOT_RESOLVED {
   return GO_DECIMAL.test(plain) && Number.isFinite(Number(plain)) ? Number(plain) : NOT_RESOLVED;
 }
 
+/** Whether kubectl takes this text for a number when it is not quoted. */
+export const readsAsNumber = (text: string): boolean => /^[-+.\d]/.test(text) && resolveGoNumber(text) !== NOT_RESOLVED;
+
 /** YAML as kubectl reads it: `yes` and `off` are booleans and `0644` is octal, but `1:30` and dates are text. */
 export const KUBECTL_SCHEMA = CORE_SCHEMA.withTags(mergeTag, boolYaml11Tag, {
   ...intYaml11Tag,
