@@ -1,4 +1,5 @@
 export { renderCoreDns } from './addons/coredns';
+export { renderIngressGce } from './addons/ingress-gce';
 export { renderTraefik } from './addons/traefik';
 export { renderConfig } from './config';
 export { InputError, type Problem } from './kube/problems';

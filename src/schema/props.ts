@@ -30,6 +30,11 @@ export interface AddonsConfig {
    * @defaultValue none.
    */
   readonly traefik?: TraefikProps | readonly TraefikProps[];
+  /**
+   * Google's load balancer controller, for clusters that you run on Compute Engine.
+   * @defaultValue none.
+   */
+  readonly ingressGce?: IngressGceProps;
 }
 
 /** A Kubernetes pod's affinity. */
@@ -355,6 +360,20 @@ export interface CorefileDirective {
   readonly block?: readonly CorefileDirective[];
 }
 
+export interface DefaultBackendProps {
+  /** Your build of upstream's `404-server-with-metrics`, or any server that answers `/healthz` on port 8080. */
+  readonly image: string;
+  /** @defaultValue 2. */
+  readonly replicas?: number;
+  /** @defaultValue 20m of CPU and 64Mi of memory. */
+  readonly resources?: ResourcesProps;
+  /**
+   * The port on which the load balancer reaches it.
+   * @defaultValue any free one.
+   */
+  readonly nodePort?: number;
+}
+
 export interface DnsAutoscalerProps {
   /**
    * Replicas in proportion to the cluster.
@@ -521,6 +540,34 @@ export interface GatewayProps {
   readonly routesFrom?: 'All' | 'Same';
 }
 
+export interface GceCredentialsProps {
+  /**
+   * `HostFile` reads a file on the control plane nodes, and needs `placement.controlPlane: require`. `Secret` reads
+   * a key from a Secret, on any node. `NodeServiceAccount` uses the account of the instance that the pod runs on.
+   */
+  readonly type: 'HostFile' | 'Secret' | 'NodeServiceAccount';
+  /** Required for `HostFile`: where the file is, on every control plane node. */
+  readonly path?: string;
+  /**
+   * For `HostFile`: a service account's JSON `key`, or a whole `gce.conf`, which replaces `project` and the other
+   * settings of that file.
+   * @defaultValue `key`.
+   */
+  readonly holds?: 'key' | 'gce.conf';
+  /**
+   * For `HostFile`: a group that may read the file, so that the controller need not be root.
+   * @defaultValue it runs as root, with no capabilities.
+   */
+  readonly groupId?: number;
+  /** Required for `Secret`: the name of a Secret that you create in the add-on's namespace. */
+  readonly secretName?: string;
+  /**
+   * For `Secret`: the name of the entry that holds the JSON key.
+   * @defaultValue `key.json`.
+   */
+  readonly secretKey?: string;
+}
+
 export interface HpaProps {
   /**
    * The fewest pods.
@@ -549,6 +596,147 @@ export interface IngressClassProps {
    * @defaultValue `false`
    */
   readonly isDefault?: boolean;
+}
+
+export interface IngressGceProps {
+  /** Your build of `glbc` from kubernetes/ingress-gce, which publishes no current image. */
+  readonly image: string;
+  /**
+   * How the controller signs in to Google Cloud. Set `credentials.type`: `HostFile` reads a file on the control
+   * plane nodes, and needs `placement.controlPlane: require`. `Secret` reads a key from a Secret, on any node.
+   * `NodeServiceAccount` uses the account of the instance that the pod runs on.
+   */
+  readonly credentials: GceCredentialsProps;
+  /** Answers requests that match no rule, and has the same placement. Set `defaultBackend.image`. */
+  readonly defaultBackend: DefaultBackendProps;
+  /**
+   * Names the objects and, unless that is given, the namespace.
+   * @defaultValue `ingress-gce`
+   */
+  readonly name?: string;
+  /** @defaultValue one named like the add-on, which is generated too. */
+  readonly namespace?: string;
+  /**
+   * The release that `image` was built from, 1.30 or later.
+   * @defaultValue the tag's, if it holds one.
+   */
+  readonly version?: string;
+  /**
+   * The pods elect leaders, and the rest stand by.
+   * @defaultValue 2, or 1 where only one can run.
+   */
+  readonly replicas?: number;
+  /** @defaultValue 100m of CPU and 256Mi of memory. */
+  readonly resources?: ResourcesProps;
+  /**
+   * The ID of the project that the nodes are in.
+   * @defaultValue the instance's own.
+   */
+  readonly project?: string;
+  /**
+   * A zone of the cluster, which also gives the region.
+   * @defaultValue the instance's own.
+   */
+  readonly zone?: string;
+  /**
+   * Look for instances in every zone of the region, not only in `zone`.
+   * @defaultValue `true`.
+   */
+  readonly multizone?: boolean;
+  /**
+   * The name or URL of the nodes' VPC network.
+   * @defaultValue the instance's own.
+   */
+  readonly network?: string;
+  /**
+   * The name or URL of the nodes' subnetwork.
+   * @defaultValue the controller looks for one in the network.
+   */
+  readonly subnetwork?: string;
+  /**
+   * The host project of a shared VPC.
+   * @defaultValue `project`.
+   */
+  readonly networkProject?: string;
+  /**
+   * The network tags of the nodes, which the firewall rule targets.
+   * @defaultValue for each instance, a tag that its name starts with.
+   */
+  readonly nodeTags?: readonly string[];
+  /**
+   * What the nodes' instance names start with, which narrows searches for them.
+   * @defaultValue none.
+   */
+  readonly nodeInstancePrefix?: string;
+  /**
+   * Another address of the Compute Engine API.
+   * @defaultValue Google's public one.
+   */
+  readonly apiEndpoint?: string;
+  /** The cluster that the objects are for. */
+  readonly cluster?: ClusterProps;
+  /**
+   * Where the pods run.
+   * @defaultValue on any untainted Linux node.
+   */
+  readonly placement?: PlacementProps;
+  /**
+   * Also generate the Namespace, labelled with the Pod Security level that the pods need.
+   * @defaultValue only for a default namespace that is not built into Kubernetes.
+   */
+  readonly createNamespace?: boolean;
+  /**
+   * Secrets in the add-on's namespace for pulling its images.
+   * @defaultValue none.
+   */
+  readonly imagePullSecrets?: readonly string[];
+  /** The account that the pods run as. */
+  readonly serviceAccount?: ServiceAccountProps;
+  /**
+   * For every object and pod, but never for a selector.
+   * @defaultValue only ours.
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * For every object.
+   * @defaultValue none.
+   */
+  readonly annotations?: Readonly<Record<string, string>>;
+  /**
+   * For every pod.
+   * @defaultValue none.
+   */
+  readonly podAnnotations?: Readonly<Record<string, string>>;
+  /**
+   * How long a pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is 300.
+   * @defaultValue `30`
+   */
+  readonly failoverSeconds?: number;
+  /**
+   * JSON Patch operations for each object, by its role, such as `workload`. They run last.
+   * @defaultValue none.
+   */
+  readonly patch?: Readonly<Record<string, readonly PatchOperation[]>>;
+  /**
+   * Run the controller in the node's network, where pods cannot reach the metadata server or Google.
+   * @defaultValue `false`
+   */
+  readonly hostNetwork?: boolean;
+  /**
+   * For the probes and Prometheus metrics.
+   * @defaultValue `8086`
+   */
+  readonly healthPort?: number;
+  /**
+   * How much the controller logs.
+   * @defaultValue `2`
+   */
+  readonly verbosity?: number;
+  /**
+   * More flags, passed as they are. One that we set is refused.
+   * @defaultValue none.
+   */
+  readonly extraArgs?: readonly string[];
 }
 
 export interface IngressNginxProps {

@@ -1,0 +1,102 @@
+import { podTemplateOf } from '../../kube/pod-spec';
+import { isAtLeast, parseVersion, versionOfImage } from '../../kube/version';
+import { distributionOf } from '../../placement/cluster';
+import type { IngressGceProps } from '../../schema/props';
+import { type Context, identityLabels } from '../../workload/context';
+import { buildController, buildDisruptionBudget } from '../../workload/controller';
+import { buildServiceAccount } from '../../workload/rbac';
+import { type Addon, type Blueprint, renderAddon, type RenderResult, toResult } from '../../workload/render';
+import { checkCredentials, inspectHostFile } from './credentials';
+import { buildDefaultBackend, inspectDefaultBackendService } from './default-backend';
+import { checkGceConf } from './gce-conf';
+import { buildControllerPod, HEALTH_PORT_NAME } from './pod';
+import { buildRbac } from './rbac';
+import { ingressGceSchema, type IngressGceSettings } from './schema';
+
+/** The oldest whose source we compared with our flags and permissions. */
+const OLDEST_GLBC = '1.30.0';
+
+/** People tag their own builds as they like, and no flag depends on the version, so it may stay unknown. */
+function versionOf({ props, diagnostics }: Context<IngressGceSettings>): string | undefined {
+  const version = props.version ? parseVersion(props.version)?.join('.') : versionOfImage(props.image);
+  if (version && !isAtLeast(version, OLDEST_GLBC)) {
+    const ownNumbering = props.version ? '' : ' If the tag is your own numbering, set version.';
+    diagnostics.error(
+      [props.version ? 'version' : 'image'],
+      `version ${version} is too old. Build ${OLDEST_GLBC} or later.${ownNumbering}`,
+    );
+  }
+  return version;
+}
+
+function checkDistribution({ props: { cluster }, diagnostics }: Context): void {
+  const path = ['cluster', 'distribution'];
+  if (cluster.distribution === 'gke') {
+    diagnostics.error(
+      path,
+      'GKE runs its own ingress-gce, and two would fight over the same load balancers. ' +
+        'Remove this add-on, and keep the HttpLoadBalancing add-on of GKE on.',
+    );
+  } else if (cluster.distribution === 'eks' || cluster.distribution === 'aks') {
+    diagnostics.warn(
+      path,
+      `ingress-gce balances over Compute Engine instances, which the nodes of ${distributionOf(cluster).title} are not. Use Traefik.`,
+    );
+  }
+}
+
+function build(context: Context<IngressGceSettings>): Blueprint {
+  const { name, props } = context;
+  checkDistribution(context);
+  checkCredentials(context);
+  checkGceConf(context);
+
+  const serviceAccountName = props.serviceAccount.name ?? name;
+  const selector = identityLabels(context);
+  const defaultBackend = buildDefaultBackend(context);
+
+  return {
+    objects: {
+      serviceAccount: buildServiceAccount(context, serviceAccountName, props.serviceAccount),
+      ...buildRbac(context, serviceAccountName),
+      workload: buildController(context, {
+        ...buildControllerPod(context, serviceAccountName),
+        name,
+        selector,
+        version: versionOf(context),
+        replicas: props.replicas,
+      }),
+      disruptionBudget: buildDisruptionBudget(context, name, selector),
+      ...defaultBackend.objects,
+    },
+    workloads: {
+      workload: {
+        resources: props.resources,
+        resourcesPath: ['resources'],
+        portPaths: { [HEALTH_PORT_NAME]: ['healthPort'] },
+        yieldsToControlPlane: true,
+      },
+      defaultBackend: defaultBackend.notes,
+    },
+    inspect(role, object, found) {
+      const pod = podTemplateOf(object)?.spec;
+      if (role === 'workload' && pod) inspectHostFile(pod, props, found);
+      if (role === 'defaultBackendService') inspectDefaultBackendService(object, found);
+    },
+  };
+}
+
+export const ingressGce: Addon<IngressGceSettings> = {
+  id: 'ingress-gce',
+  schema: ingressGceSchema,
+  locate: ({ name, namespace }) => ({ name, namespace: namespace ?? name }),
+  build,
+};
+
+/**
+ * The objects of Google's load balancer controller, for a cluster that you run on Compute Engine. Throws an
+ * `InputError` that lists everything wrong with the props.
+ */
+export function renderIngressGce(props: IngressGceProps): RenderResult {
+  return toResult(renderAddon(ingressGce, props));
+}
