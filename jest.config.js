@@ -7,6 +7,7 @@ const shared = {
 module.exports = {
   // Generous on purpose: a timeout here catches a hang and never judges speed.
   testTimeout: 600_000,
+  reporters: ['default', '<rootDir>/test/support/obsolete-snapshots.js'],
   projects: [
     {
       ...shared,
