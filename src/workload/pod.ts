@@ -104,10 +104,10 @@ export const FILE_ANNOTATION_PREFIX = 'files.kube-addons/';
  * Keeps files in the pod template's annotations. Unlike a ConfigMap, they belong to one revision: a change rolls the
  * pods, an old pod that restarts still reads the old text, and a rollback brings it back.
  */
-export function revisionFiles(files: Record<string, string>): RevisionFiles {
+export function revisionFiles(files: Record<string, string>, folder = ''): RevisionFiles {
   const entries = Object.entries(files).map(([path, text]) => ({ path, text, key: FILE_ANNOTATION_PREFIX + path }));
   const items = entries.map(({ path, key }) => ({
-    path,
+    path: folder + path,
     fieldRef: { apiVersion: 'v1', fieldPath: `metadata.annotations['${key}']` },
   }));
   return {
