@@ -45,7 +45,7 @@ export function buildTraefikService(
   });
 }
 
-export function checkExpose({ props, diagnostics }: Context<TraefikSettings>): void {
+export function checkExpose({ props, diagnostics }: Context<TraefikSettings>, listeners: Listeners): void {
   const { expose } = props;
   for (const [prop, types] of Object.entries(APPLIES_TO)) {
     if (expose[prop as keyof Expose] && !types.includes(expose.type)) {
@@ -63,8 +63,17 @@ export function checkExpose({ props, diagnostics }: Context<TraefikSettings>): v
         `is needed, because ${needer} must know the node port. Choose one, such as 30443.`,
       );
   }
-  if (expose.type !== 'LoadBalancer' && expose.address === undefined) {
-    const when = expose.type === 'NodePort' ? ' unless the nodes have an ExternalIP' : '';
+  const needsRoot = allListeners(listeners).some(({ containerPort }) => containerPort < FIRST_UNPRIVILEGED_PORT);
+  if (expose.type === 'HostNetwork' && expose.runAsRoot && !needsRoot) {
+    diagnostics.warn(
+      ['expose', 'runAsRoot'],
+      `is not needed, because no port is below ${FIRST_UNPRIVILEGED_PORT}. Remove it.`,
+    );
+  }
+  if (expose.address === undefined && expose.type !== 'LoadBalancer' && expose.type !== 'ClusterIP') {
+    const { ingressNginx, gatewayApi } = props.providers;
+    const readsNodes = expose.type === 'NodePort' && !ingressNginx && !gatewayApi;
+    const when = readsNodes ? ' unless the nodes have an ExternalIP' : '';
     diagnostics.warn(
       ['expose', 'address'],
       `is not set, so Ingresses get no address in their status${when}. Traffic flows, but external-dns and Pulumi wait for one. ` +
@@ -125,12 +134,13 @@ export function inspectLowPorts(workload: KubeObject, listeners: Listeners, diag
   const pod = podTemplateOf(workload)?.spec;
   const server = pod?.containers[0];
   if (!pod || !server || { ...pod.securityContext, ...server.securityContext }.runAsUser === 0) return;
-  if (pod.securityContext?.sysctls?.some(({ name }) => name === 'net.ipv4.ip_unprivileged_port_start')) return;
-  for (const { name, containerPort } of server.ports?.filter((port) => port.containerPort < FIRST_UNPRIVILEGED_PORT) ??
-    []) {
+  const sysctl = pod.securityContext?.sysctls?.find(({ name }) => name === 'net.ipv4.ip_unprivileged_port_start');
+  // The kubelet refuses network sysctls on the host network.
+  const lowest = sysctl && !pod.hostNetwork ? Number(sysctl.value) : FIRST_UNPRIVILEGED_PORT;
+  for (const { name, containerPort } of server.ports?.filter((port) => port.containerPort < lowest) ?? []) {
     const fix = pod.hostNetwork
       ? 'Use expose.type: HostPort, which needs no root, or set expose.runAsRoot: true.'
-      : `Choose ${FIRST_UNPRIVILEGED_PORT} or higher.`;
+      : `Choose ${lowest} or higher.`;
     const path = allListeners(listeners).find((listener) => listener.name === name)?.path ?? [];
     diagnostics.error(
       path,

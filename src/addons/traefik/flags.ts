@@ -1,6 +1,6 @@
-import type { Context } from '../../workload/context';
 import { METRICS_PORT } from '../../workload/server';
-import { HEALTH, type Listener, type Listeners, WEB, WEBSECURE } from './ports';
+import { FILES_FOLDER } from './files';
+import { HEALTH, type Listener, type Listeners } from './ports';
 import type { TraefikSettings } from './schema';
 
 /** Flags by name, without the dashes. One whose value is undefined is left out. */
@@ -47,12 +47,9 @@ function entryPointFlags(props: TraefikSettings, listeners: Listeners): Flags {
       ...(props.http3 && { http3: true, 'http3.advertisedport': publicHttpsPort }),
     }),
     ...listeners.extra.map((listener) => entryPoint(listener, listener.protocol === 'TCP' ? serving : lifecycle)),
-    // The redirect outranks any route that names these two, and only ping and metrics outrank the redirect.
-    entryPoint(listeners.health, {
-      ...redirect,
-      'transport.lifecycle.requestacceptgracetimeout': duration(props.drainSeconds),
-    }),
-    listeners.metrics && entryPoint(listeners.metrics, redirect),
+    // It stays up while the pod drains, to answer the probes.
+    entryPoint(listeners.health, { 'transport.lifecycle.requestacceptgracetimeout': duration(props.drainSeconds) }),
+    listeners.metrics && entryPoint(listeners.metrics),
   ) as Flags;
 }
 
@@ -62,47 +59,18 @@ export function serverFlags(props: TraefikSettings, listeners: Listeners): Flags
     'global.checknewversion': false,
     'global.sendanonymoususage': false,
     'log.level': props.logLevel,
+    'log.nocolor': true,
     ...entryPointFlags(props, listeners),
     ...under('ping', { '': true, entrypoint: HEALTH }),
     ...(props.metrics && under('metrics.prometheus', { '': true, entrypoint: METRICS_PORT })),
     ...(accessLog &&
       under('accesslog', { '': true, format: accessLog.format, 'filters.statuscodes': accessLog.statusCodes })),
+    'providers.file.directory': FILES_FOLDER,
+    // Traefik's own order with the file first, so that the routes that close our ports win a tie.
+    'providers.precedence': ['file', 'kubernetesgateway', 'kubernetescrd', 'kubernetes', 'kubernetesingressnginx'],
   };
 }
 
-/** Flags that do not work on their own, because ports or permissions have to follow. */
-const NEEDS_A_PROP: [flag: RegExp, prop: string][] = [
-  [/^entrypoints\.[^.]+\.address$/, 'entryPoints, or expose'],
-  [new RegExp(`^entrypoints\\.(?:${WEB}|${WEBSECURE})\\.http3$`), 'http3'],
-  [/^providers\.kubernetes[a-z]+$/, 'providers'],
-  [/^providers\.kubernetes[a-z]+\.namespaces$/, 'watchNamespaces'],
-];
-
-function checkExtraArg(arg: string, ours: Flags): string | undefined {
-  const name = arg.slice(2).replace(/=.*/s, '').toLowerCase();
-  const prop = NEEDS_A_PROP.find(([flag]) => flag.test(name))?.[1];
-  if (name === 'configfile')
-    return '--configfile makes Traefik ignore every other flag, ours too. Give its settings as flags.';
-  if (prop) return `--${name} also needs ports or permissions to match. Use ${prop} instead.`;
-  return ours[name] === undefined
-    ? undefined
-    : `--${name} is already set by kube-addons. Use the prop for it, or patch.`;
-}
-
-/** The command line: our flags, then the user's. */
-export function toArgs({ props, diagnostics }: Context<TraefikSettings>, flags: Flags): string[] {
-  props.extraArgs?.forEach((arg, index) => {
-    const objection = checkExtraArg(arg, flags);
-    if (objection) diagnostics.error(['extraArgs', index], objection);
-    if (/^--api\.insecure(?:=true)?$/i.test(arg)) {
-      diagnostics.warn(
-        ['extraArgs', index],
-        'serves the API and dashboard to anyone who reaches the health port. Remove it.',
-      );
-    }
-  });
-  const ours = Object.entries(flags).flatMap(([name, value]) =>
-    value === undefined ? [] : [`--${name}=${String(value)}`],
-  );
-  return [...ours, ...(props.extraArgs ?? [])];
+export function toArgs(flags: Flags): string[] {
+  return Object.entries(flags).flatMap(([name, value]) => (value === undefined ? [] : [`--${name}=${String(value)}`]));
 }

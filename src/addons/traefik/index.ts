@@ -5,6 +5,7 @@ import { type Addon, type Blueprint, renderAddon, type RenderResult, toResult } 
 import { buildServer, hpaRange } from '../../workload/server';
 import { chooseImage } from '../images';
 import { buildTraefikService, checkExpose, inspectLowPorts, inspectService } from './expose';
+import { checkExtraArgs, checkRivalSettings } from './extra-args';
 import { type Flags, serverFlags } from './flags';
 import { buildTraefikPod } from './pod';
 import { allListeners, listenersOf } from './ports';
@@ -37,21 +38,31 @@ function checkSettings({ props, diagnostics }: Context<TraefikSettings>): void {
       "needs trustedProxies, or anyone could claim any address. List your load balancer's.",
     );
   }
+  props.trustedProxies?.forEach((range, index) => {
+    if (range.endsWith('/0')) {
+      diagnostics.warn(
+        ['trustedProxies', index],
+        `${range} lets anyone who reaches Traefik claim any address. List only your load balancer's.`,
+      );
+    }
+  });
   if (props.metricsPort && !props.metrics)
     diagnostics.error(['metricsPort'], 'has no effect with metrics: false. Remove one.');
 }
 
 function build(context: Context<TraefikSettings>): Blueprint {
   const { name, props, diagnostics } = context;
+  const listeners = listenersOf(props);
   checkSettings(context);
-  checkExpose(context);
+  checkExpose(context, listeners);
+  checkRivalSettings(context);
 
   const { image, version } = chooseImage('traefik', OLDEST_TRAEFIK, props, diagnostics);
   const serviceAccountName = props.serviceAccount.name ?? name;
   const selector = identityLabels(context);
-  const listeners = listenersOf(props);
   const providers = providersOf(context, listeners);
   const flags = Object.assign(serverFlags(props, listeners), ...providers.map((provider) => provider.flags)) as Flags;
+  checkExtraArgs(context, flags);
 
   return {
     objects: {

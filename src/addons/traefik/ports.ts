@@ -8,6 +8,9 @@ export const WEBSECURE = 'websecure';
 /** Traefik keeps routes that name no entry point off the one with this name. */
 export const HEALTH = 'traefik';
 export const FIRST_UNPRIVILEGED_PORT = 1024;
+const IN_POD = { web: 8000, websecure: 8443, health: 8080, metrics: 9100 };
+/** Added to a port that Traefik cannot have. */
+const SHIFT = 10_000;
 
 /** One port on which Traefik listens. */
 export interface Listener {
@@ -49,26 +52,29 @@ export function listenersOf({ expose, entryPoints = {}, ...props }: TraefikSetti
   const internal = (name: string, prop: 'healthPort' | 'metricsPort', usual: number): Listener => ({
     name,
     protocol: 'TCP',
-    containerPort: props[prop] ?? (onHost ? usual + 10_000 : usual),
+    containerPort: props[prop] ?? (onHost ? usual + SHIFT : usual),
     path: [prop],
   });
 
-  const websecure = standard(WEBSECURE, 'httpsPort', 443, 8443);
+  // Inside its pod Traefik, which is not root, can listen higher up than the port that clients use.
+  const isFreeInPod = (port: number): boolean =>
+    port >= FIRST_UNPRIVILEGED_PORT && !Object.values(IN_POD).includes(port);
+
+  const websecure = standard(WEBSECURE, 'httpsPort', 443, IN_POD.websecure);
   return {
-    web: standard(WEB, 'httpPort', 80, 8000),
+    web: standard(WEB, 'httpPort', 80, IN_POD.web),
     websecure,
     http3: props.http3 ? { ...websecure, name: 'http3', protocol: 'UDP' } : undefined,
     extra: Object.entries(entryPoints).map(([name, { port, protocol }]) => ({
       name,
       protocol,
-      // Traefik is not root, so inside its pod it listens higher up.
-      containerPort: onHost || port >= FIRST_UNPRIVILEGED_PORT ? port : port + 10_000,
+      containerPort: onHost || isFreeInPod(port) ? port : port + SHIFT,
       servicePort: port,
       chosenPort: port,
       path: ['entryPoints', name, 'port'],
     })),
-    health: internal(HEALTH, 'healthPort', 8080),
-    metrics: props.metrics ? internal(METRICS_PORT, 'metricsPort', 9100) : undefined,
+    health: internal(HEALTH, 'healthPort', IN_POD.health),
+    metrics: props.metrics ? internal(METRICS_PORT, 'metricsPort', IN_POD.metrics) : undefined,
   };
 }
 

@@ -21,6 +21,8 @@ type Switches = TraefikSettings['providers'];
 
 const NETWORKING = 'networking.k8s.io';
 const GATEWAY_API = 'gateway.networking.k8s.io';
+/** Tells apart the GatewayClasses of instances that have one name, in different namespaces. */
+const HOME_LABEL = 'kube-addons/namespace';
 // prettier-ignore
 const TRAEFIK_KINDS = [
   'ingressroutes', 'ingressroutetcps', 'ingressrouteudps', 'middlewares', 'middlewaretcps',
@@ -42,15 +44,23 @@ export function watchedNamespaces({ namespace, props }: TraefikContext): string[
   return props.watchNamespaces && [...new Set([namespace, ...props.watchNamespaces])];
 }
 
-/** Where the address in a route's status comes from. */
-function statusSource({ name, namespace, props: { expose } }: TraefikContext) {
-  const { address, type } = expose;
-  if (address !== undefined)
-    return isIp(address) ? { ip: address } : { hostname: address.toLowerCase().replace(/\.$/, '') };
-  return type === 'LoadBalancer' || type === 'NodePort'
-    ? { service: { name, namespace }, published: `${namespace}/${name}` }
-    : {};
+interface StatusSource {
+  ip?: string;
+  hostname?: string;
+  /** The Service whose load balancer has the address. */
+  service?: { name: string; namespace: string };
 }
+
+/** Where the address in a route's status comes from. */
+function statusSource({ name, namespace, props: { expose } }: TraefikContext): StatusSource {
+  const { address, type } = expose;
+  if (address !== undefined) return isIp(address) ? { ip: address } : { hostname: address };
+  // Pods resolve this name whatever the cluster's domain is.
+  if (type === 'ClusterIP') return { hostname: `${name}.${namespace}.svc` };
+  return type === 'LoadBalancer' ? { service: { name, namespace } } : {};
+}
+
+const ownService = ({ name, namespace }: TraefikContext): string => `${namespace}/${name}`;
 
 function ingressClass(context: TraefikContext, name: string, controller: string, isDefault = false): KubeObject {
   const annotations = isDefault ? { 'ingressclass.kubernetes.io/is-default-class': 'true' } : undefined;
@@ -64,7 +74,10 @@ function ingressClass(context: TraefikContext, name: string, controller: string,
 
 function ingress(context: TraefikContext): Provider {
   const className = ingressClassNameOf(context);
-  const { ip, hostname, published } = statusSource(context);
+  const { ip, hostname, service } = statusSource(context);
+  // For a NodePort, only this provider lists the nodes' external addresses. The nginx one would give the cluster IP.
+  const { type, address } = context.props.expose;
+  const readsService = service !== undefined || (type === 'NodePort' && address === undefined);
   return {
     flags: under('providers.kubernetesingress', {
       '': true,
@@ -74,7 +87,7 @@ function ingress(context: TraefikContext): Provider {
       allowemptyservices: true,
       // As the Ingress API defines it: /v1 does not match /v12.
       strictprefixmatching: true,
-      ...under('ingressendpoint', { ip, hostname, publishedservice: published }),
+      ...under('ingressendpoint', { ip, hostname, publishedservice: readsService ? ownService(context) : undefined }),
     }),
     namespacedRules: INGRESS_RULES,
     clusterRules: [watch('', ['nodes']), watch(NETWORKING, ['ingressclasses'])],
@@ -91,7 +104,7 @@ function ingress(context: TraefikContext): Provider {
 
 function ingressNginx(context: TraefikContext, settings: NonNullable<Switches['ingressNginx']>): Provider {
   const { className, controller, createClass, publishStatus } = settings;
-  const { ip, hostname, published } = statusSource(context);
+  const { ip, hostname, service } = statusSource(context);
   const namespaces = watchedNamespaces(context);
   if (context.props.providers.ingress && className === ingressClassNameOf(context)) {
     context.diagnostics.error(
@@ -103,12 +116,14 @@ function ingressNginx(context: TraefikContext, settings: NonNullable<Switches['i
     flags: under('providers.kubernetesingressnginx', {
       '': true,
       ingressclass: className,
-      controllerclass: controller,
+      // By name alone. It would also serve every class with this controller, and so another instance's.
+      ingressclassbyname: true,
+      controllerclass: 'none',
       // Without these two, its routes would be served on the health and metrics ports as well.
       httpentrypoint: WEB,
       httpsentrypoint: WEBSECURE,
       watchnamespaceselector: namespaces && `kubernetes.io/metadata.name in (${namespaces.join()})`,
-      ...(publishStatus && { publishservice: published, publishstatusaddress: ip ?? hostname }),
+      ...(publishStatus && { publishservice: service && ownService(context), publishstatusaddress: ip ?? hostname }),
     }),
     namespacedRules: [...INGRESS_RULES, watch('', ['configmaps'])],
     clusterRules: [watch(NETWORKING, ['ingressclasses']), ...(namespaces ? [rule('', ['namespaces'], ['list'])] : [])],
@@ -169,7 +184,7 @@ function gatewayApi(
     flags: under('providers.kubernetesgateway', {
       '': true,
       // All instances share one controller name, so each picks out its own class by label.
-      labelselector: `${INSTANCE_LABEL}=${context.name}`,
+      labelselector: `${INSTANCE_LABEL}=${context.name},${HOME_LABEL}=${context.namespace}`,
       namespaces: watchedNamespaces(context),
       ...under('statusaddress', { ip, hostname, ...under('service', service ?? {}) }),
     }),
@@ -184,7 +199,7 @@ function gatewayApi(
       gatewayClass: {
         apiVersion: `${GATEWAY_API}/v1`,
         kind: 'GatewayClass',
-        metadata: clusterMetadata(context, className),
+        metadata: clusterMetadata(context, className, { labels: { [HOME_LABEL]: context.namespace } }),
         spec: { controllerName: 'traefik.io/gateway-controller' },
       },
       gateway: settings.gateway && gateway(context, className, settings.gateway.routesFrom, listeners),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { cidr, hostname, ipOrCidr, isIp } from '../../schema/addresses';
+import { canonicalIp, cidr, ipOrCidr, isIp } from '../../schema/addresses';
 import * as field from '../../schema/fields';
 import { addonName, commonShape, resourcesSchema, serverShape, serviceShape } from '../../workload/schema';
 import { DEFAULT_IMAGES } from '../images';
@@ -23,13 +23,15 @@ const expose = z
       .describe('For redirects and HTTP/3, where something in front maps another port to ours. Omitted: `httpsPort`.'),
     address: z
       .string()
+      .overwrite((value) => (isIp(value) ? canonicalIp(value) : value.toLowerCase().replace(/\.$/, '')))
       .refine(
-        (value) => isIp(value) || (/[a-z]/i.test(value) && hostname.safeParse(value).success),
+        // The API server refuses a status with any other kind of name.
+        (value) => isIp(value) || (/[a-z]/.test(value) && field.objectName.safeParse(value).success),
         'is not one IP address or host name. For several nodes, give a name that resolves to all of them.',
       )
       .optional()
       .describe(
-        "The IP address or name to write into each Ingress's status. Omitted: the load balancer's, if there is one.",
+        "The IP address or name to write into each Ingress's status. Omitted: the load balancer's, the Service's name for `ClusterIP`, or none.",
       ),
     externalTrafficPolicy: z
       .enum(['Cluster', 'Local'])
@@ -88,7 +90,7 @@ const ingressNginx = z
     controller: field
       .matching(/^[a-z0-9.-]+\/[\w./-]+$/, 'is not a controller name, such as k8s.io/ingress-nginx.')
       .default('k8s.io/ingress-nginx')
-      .describe("That class's `spec.controller`."),
+      .describe("That class's `spec.controller`, which cannot change once the class exists."),
     createClass: z
       .boolean()
       .default(true)
@@ -121,7 +123,12 @@ const accessLog = z
     statusCodes: z
       .array(
         z.union([
-          field.matching(/^\d{3}(?:-\d{3})?$/, 'is not a status or a range, such as 500-599.'),
+          z
+            .string()
+            .refine(
+              (text) => /^[1-5]\d\d(?:-[1-5]\d\d)?$/.test(text) && text.slice(0, 3) <= text.slice(-3),
+              'is not a status or a rising range, such as 500-599.',
+            ),
           z.int().min(100).max(599),
         ]),
       )
@@ -183,7 +190,7 @@ export const traefikSchema = z
     entryPoints: z
       .record(entryPointName, entryPoint)
       .optional()
-      .describe('More TCP and UDP ports, by name. Only routes that name one use it. Omitted: none.'),
+      .describe('More TCP and UDP ports, by name. A route uses one by naming it. Omitted: none.'),
     trustedProxies: z
       .array(ipOrCidr)
       .min(1)
