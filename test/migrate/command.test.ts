@@ -80,6 +80,22 @@ describe('--check', () => {
   });
 });
 
+it('fails for a broken manifest with the key, but not for a template or a file without it', async () => {
+  workIn({
+    'broken.yaml': keys('a: 1\ntolerations:\n\t- key: OLD\n'),
+    'helm.yaml': `{{- if .Values.a }}\n${BEFORE}{{- end }}\n`,
+    'envsubst.yaml': `${BEFORE}\${MORE}\n`,
+    'other.yaml': 'a: "',
+  });
+  const { status, stderr } = await migrate('.', '--check');
+  expect(status).toBe(2);
+  expect(stderr.match(/^error: .*/gm)).toEqual([expect.stringContaining('broken.yaml:3: is not valid YAML')]);
+  expect(await runCli(['migrate', '-', '--write'], { stdin: read('broken.yaml') })).toMatchObject({
+    status: 2,
+    stdout: '',
+  });
+});
+
 describe('--write', () => {
   it('keeps modes and symlinks, and touches nothing that needs no change', async () => {
     const outside = tempFolder({ 'far.yaml': BEFORE });

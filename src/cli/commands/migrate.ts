@@ -24,7 +24,7 @@ Every other mention of the old key is reported, with the wording to use.
   --check         List the changes, and exit 1 if there are any
   --drop-legacy   Remove tolerations of the old key too
 
-Exit codes: 0 fine, 1 --check found something to rewrite, 2 a file could not be read or written.
+Exit codes: 0 fine, 1 --check found something to rewrite, 2 a file could not be read, parsed or written.
 `;
 
 const OPTIONS = { write: { type: 'boolean' }, check: { type: 'boolean' }, 'drop-legacy': { type: 'boolean' } } as const;
@@ -41,6 +41,7 @@ interface Outcome {
   output: string;
 }
 
+const hasChanges = ({ changes }: Rewrite): boolean => changes.length > 0;
 const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
 
 /** The path that `patch -p1` needs in the working folder or, for a file outside it, in the root folder. */
@@ -62,7 +63,8 @@ function afterWriting(result: Rewrite, dropLegacy: boolean): Rewrite {
 async function migrateStandardInput(mode: Mode, dropLegacy: boolean, io: Io): Promise<Outcome> {
   const { name, text } = await readSource(STANDARD_INPUT, io, LIMITS.yamlBytes);
   const result = rewrite(text, { dropLegacy });
-  if (mode === 'write') return { name, result: afterWriting(result, dropLegacy), output: result.text };
+  if (mode === 'write')
+    return { name, result: afterWriting(result, dropLegacy), output: result.problem ? '' : result.text };
   const isListed = mode === 'check' || result.changes.length === 0;
   return { name, result, output: isListed ? listChanges(name, result) : diffOf('stdin', text, result.edits) };
 }
@@ -110,7 +112,7 @@ async function migrateTree(paths: readonly string[], mode: Mode, dropLegacy: boo
 function summarize(searched: number, results: readonly Rewrite[], mode: Mode): string {
   const total = (list: 'changes' | 'mentions' | 'alreadyMigrated'): number =>
     results.reduce((sum, result) => sum + result[list].length, 0);
-  const files = results.filter(({ changes }) => changes.length > 0).length;
+  const files = results.filter(hasChanges).length;
   const changes = `${count(total('changes'), 'change')} in ${count(files, 'file')}`;
   const sentences = [
     `Searched ${count(searched, 'file')}.`,
@@ -139,7 +141,10 @@ export async function run(args: string[], io: Io): Promise<number> {
   );
   printWarnings([...mentions, ...warnings.map(formatProblem)], io);
   const results = outcomes.map(({ result }) => result);
-  if (searched > 0 || errors.length === 0) io.stderr(summarize(searched, results, mode));
-  if (errors.length > 0) throw new InputError(errors);
-  return mode === 'check' && results.some(({ changes }) => changes.length > 0) ? EXIT.findings : EXIT.fine;
+  // Nobody can tell what a broken manifest needs, so it must not pass --check.
+  const broken = outcomes.flatMap(({ name, result }) => (result.problem ? [{ ...result.problem, file: name }] : []));
+  const problems = [...errors, ...broken];
+  if (problems.length === 0 || results.some(hasChanges)) io.stderr(summarize(searched, results, mode));
+  if (problems.length > 0) throw new InputError(problems);
+  return mode === 'check' && results.some(hasChanges) ? EXIT.findings : EXIT.fine;
 }

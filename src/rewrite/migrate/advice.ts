@@ -51,8 +51,8 @@ export function adviceFor(reason: Reason, newKey: string): { cause: string; word
   return { cause, wording: wording.replace(KEY, () => newKey) };
 }
 
-/** Go's and Jinja's, ERB's and Terraform's. `${{ }}` is a GitHub workflow's, which is plain YAML. */
-export const looksLikeTemplate = (text: string): boolean => /(?<!\$)\{\{|\{%|<%|%\{/.test(text);
+/** Go's and Jinja's, ERB's, Terraform's and envsubst's. `${{ }}` is a GitHub workflow's, which is plain YAML. */
+export const looksLikeTemplate = (text: string): boolean => /(?<!\$)\{\{|\{%|<%|%\{|^[ \t]*\$\{/m.test(text);
 
 export const isManifestName = (name: string): boolean => /\.(?:ya?ml|json)$|(?:^|[/\\])Kustomization$/i.test(name);
 

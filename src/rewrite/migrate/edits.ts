@@ -45,12 +45,9 @@ function remove(text: string, member: Member, isAtTail: boolean): Edit {
   let end = skipBlanks(text, afterComma);
   if (member.parent.isFlow) end = isAtTail || endsLine(text, afterComma) ? afterComma : skipSpaces(text, afterComma);
   const comments = commentsUpTo(end).map((comment) => comment + newLineAt(text, member.start));
-  if (comments.length > 0) {
-    const gap = skipSpacesBack(text, member.start) < member.start ? '' : ' ';
-    return { start: member.start, end, text: gap + comments.join('') };
-  }
-  const takesSpaceBefore = member.parent.isFlow && end === afterComma && !beginsLine(text, member.start);
-  return { start: takesSpaceBefore ? skipSpacesBack(text, member.start) : member.start, end, text: '' };
+  const start = beginsLine(text, member.start) ? member.start : skipSpacesBack(text, member.start);
+  if (comments.length > 0) return { start, end, text: (beginsLine(text, start) ? '' : ' ') + comments.join('') };
+  return { start: member.parent.isFlow && end === afterComma ? start : member.start, end, text: '' };
 }
 
 /** `endsWithComma` says whether the last copy needs one. */

@@ -10,6 +10,6 @@ export type { MigrateOptions, MigrateResult, MigrationChange, MigrationMention }
  */
 export function migrateManifests(text: string, options: MigrateOptions = {}): MigrateResult {
   if (typeof text !== 'string') refuse("migrateManifests takes text. Read the file with the encoding 'utf8'.");
-  const { edits, ...result } = rewrite(text, options);
+  const { edits, problem, ...result } = rewrite(text, options);
   return result;
 }

@@ -13,7 +13,8 @@ interface Written {
 interface Anchorable extends Written {
   anchor?: Span;
   tag?: string;
-  isAliased: boolean;
+  /** Absent if nothing refers to it. */
+  aliases?: Alias[];
 }
 
 export interface Scalar extends Anchorable {
@@ -97,7 +98,9 @@ export function nodesIn({ key, value }: Member): Node[] {
   return [...(key ? [key] : []), value, ...inner];
 }
 
-/** Whether an alias would lose its anchor if the member went. */
-export function isReferredTo(member: Member): boolean {
-  return nodesIn(member).some((node) => node.kind !== 'alias' && node.isAliased);
+/** Those of the members that hold an anchor which an alias outside them all still needs. */
+export function findReferredTo(members: readonly Member[]): Set<Member> {
+  const inside = new Set(members.flatMap(nodesIn));
+  const isNeeded = (node: Node): boolean => node.kind !== 'alias' && !!node.aliases?.some((it) => !inside.has(it));
+  return new Set(members.filter((member) => nodesIn(member).some(isNeeded)));
 }

@@ -82,8 +82,9 @@ class TreeBuilder {
     this.cursor = anchorEnd;
     const name = this.text.slice(anchorStart, anchorEnd);
     const target = this.anchors.get(name) ?? this.fail(`is not valid YAML: no anchor is called ${name}. Define it.`);
-    target.isAliased = true;
-    return { kind: 'alias', target, end: this.base + anchorEnd, holdsKey: target.holdsKey };
+    const alias: Alias = { kind: 'alias', target, end: this.base + anchorEnd, holdsKey: target.holdsKey };
+    (target.aliases ??= []).push(alias);
+    return alias;
   }
 
   private scalar(event: ScalarEvent): Scalar {
@@ -105,7 +106,6 @@ class TreeBuilder {
       content: { start: this.base + start, end: this.base + end },
       end: this.base + this.cursor,
       holdsKey: hasRoleKey && mentionsOldKey(value),
-      isAliased: false,
       embedded: inner?.documents,
     };
     for (const mention of inner?.mentions ?? (scalar.holdsKey ? [scalar] : [])) this.mentions.push(mention);
@@ -134,7 +134,7 @@ class TreeBuilder {
     const isFlow = event.style === COLLECTION_STYLE.FLOW;
     // The pair in `[a: b]` is a mapping without braces.
     const hasBrackets = isFlow && this.text[event.start] === (kind === 'mapping' ? '{' : '[');
-    const collection: Collection = { kind, isFlow, members: [], end: 0, holdsKey: false, isAliased: false };
+    const collection: Collection = { kind, isFlow, members: [], end: 0, holdsKey: false };
     this.cursor = event.start + (hasBrackets ? 1 : 0);
     while (!this.isAtEnd()) {
       const member = this.member(collection);

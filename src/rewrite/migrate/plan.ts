@@ -1,7 +1,8 @@
+import { LIMITS } from '../../kube/yaml/limits';
 import type { Reason } from './advice';
-import type { Member, Scalar } from './nodes';
+import { findReferredTo, type Member, type Scalar } from './nodes';
 import type { ParsedFile } from './parse';
-import type { Subject } from './rules';
+import { leave, type Subject } from './rules';
 import { respell } from './spellings';
 import { findUses, type Use } from './uses';
 
@@ -48,7 +49,7 @@ function reconcile(mention: Scalar, all: readonly Use[]): Use[] | Reason {
     decision.action === 'leave' &&
     decision.reason === 'unknown' &&
     !place.isThroughAlias &&
-    (place.isShared || (mention.isAliased && !has('rename')));
+    (place.isShared || (!!mention.aliases && !has('rename')));
   const uses = all.filter((use) => !isDefinition(use));
   const reasons = uses.flatMap(({ decision }) => (decision.action === 'leave' ? [decision.reason] : []));
   if (reasons.length === uses.length) return reasons[0] ?? 'unknown';
@@ -71,9 +72,9 @@ function addStep(plan: Plan, use: Use): void {
   plan.steps.push({ action: decision.action, subject: decision.subject, offset });
 }
 
-export function planMigration({ documents, mentions }: ParsedFile, dropLegacy: boolean): Plan {
+function planFor(mentions: readonly Scalar[], found: readonly Use[]): Plan {
   const usesOf = new Map(mentions.map((mention): [Scalar, Use[]] => [mention, []]));
-  for (const use of findUses(documents, dropLegacy)) usesOf.get(use.mention)?.push(use);
+  for (const use of found) usesOf.get(use.mention)?.push(use);
 
   const plan: Plan = { renamed: new Set(), removed: new Set(), twins: new Map(), steps: [], outcomes: new Map() };
   for (const [mention, all] of usesOf) {
@@ -87,6 +88,17 @@ export function planMigration({ documents, mentions }: ParsedFile, dropLegacy: b
   }
   plan.steps.sort((a, b) => a.offset - b.offset);
   return plan;
+}
+
+export function planMigration({ documents, mentions }: ParsedFile, dropLegacy: boolean): Plan {
+  const uses = findUses(documents, dropLegacy);
+  // What holds an anchor that is still needed must stay, and then so must the anchors that it needs.
+  for (let round = 0; ; round++) {
+    const plan = planFor(mentions, uses);
+    const needed = findReferredTo([...plan.removed]);
+    if (needed.size === 0 || round === LIMITS.depth) return plan;
+    for (const use of uses) if (use.member && needed.has(use.member)) use.decision = leave('shared');
+  }
 }
 
 /** The twins that go right after a member, given the last member of its list that stays. */

@@ -1,4 +1,4 @@
-import { InputError } from '../../kube/problems';
+import { InputError, type Problem } from '../../kube/problems';
 import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../../kube/well-known';
 import { lineFinder } from '../../kube/yaml/positions';
 import { adviceFor, isManifestName, looksLikeTemplate, type Reason, reasonForFile, reasonForString } from './advice';
@@ -10,7 +10,11 @@ import { findOldKeys, mentionsOldKey, respell } from './spellings';
 import type { MigrateOptions, MigrateResult, MigrationMention } from './types';
 import { meansWhatWasPlanned } from './verify';
 
-export type Rewrite = MigrateResult & { edits: Edit[] };
+export interface Rewrite extends MigrateResult {
+  edits: Edit[];
+  /** Why text that is no template could not be read. */
+  problem?: Problem;
+}
 
 type Outcome = 'edited' | 'kept' | Reason;
 
@@ -39,7 +43,7 @@ function leaveUnparsed(text: string, { problems: [problem] }: InputError): Rewri
   if (looksLikeTemplate(text) && !problem?.message.includes('limit')) return account(text, () => 'template');
   const result = account(text, () => 'unparsed');
   const cause = `${problem?.line ? `At line ${problem.line}, the` : 'The'} file ${problem?.message}`;
-  return { ...result, mentions: result.mentions.map((mention) => ({ ...mention, cause })) };
+  return { ...result, problem, mentions: result.mentions.map((mention) => ({ ...mention, cause })) };
 }
 
 function outcomesByOffset(text: string, plan: Plan): Map<number, Outcome> {

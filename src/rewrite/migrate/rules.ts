@@ -76,9 +76,9 @@ export function decideRequirements(entries: readonly Entry[]): (Decision | undef
     if (!selects(entry) && !excludes(entry)) return leave('operator');
     if (isContradictory) return leave('contradiction');
     const hasTwin = required.has(testOf(entry));
+    const isCovered = hasTwin || required.has(testOf({ ...entry, operator: 'doesnotexist', values: [] }));
     required.add(testOf(entry));
     if (selects(entry)) return { action: hasTwin ? 'remove' : 'rename', subject: 'selector' };
-    const isCovered = hasTwin || required.has(testOf({ ...entry, operator: 'doesnotexist', values: [] }));
     return { action: isCovered ? 'keep' : 'twin', subject: 'exclusion' };
   });
 }

@@ -2,16 +2,7 @@ import { refuse } from '../../kube/problems';
 import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../../kube/well-known';
 import { LIMITS } from '../../kube/yaml/limits';
 import { type Operation, readPatch, writes } from './json-patch';
-import {
-  type Collection,
-  fieldsOf,
-  isReferredTo,
-  type Member,
-  type Node,
-  type Scalar,
-  scalarOf,
-  textOf,
-} from './nodes';
+import { type Collection, fieldsOf, type Member, type Node, type Scalar, scalarOf, textOf } from './nodes';
 import * as places from './places';
 import type { Place } from './places';
 import {
@@ -62,18 +53,17 @@ class UseFinder {
     }
     if (node.kind === 'alias') return this.visit(node.target, { ...place, isThroughAlias: true }, decided);
     if (node.kind === 'scalar') return this.scalar(node, place);
-    const inside = node.isAliased ? { ...place, isShared: true } : place;
+    const inside = node.aliases ? { ...place, isShared: true } : place;
     if (node.kind === 'mapping') return this.mapping(node, inside, decided);
     const operations = readPatch(node);
     return operations ? this.patch(operations, inside) : this.list(node, inside);
   }
 
   private record(use: Use): void {
-    const { decision, place, member } = use;
+    const { decision, place } = use;
     const shifts = decision.action === 'twin' || decision.action === 'remove';
     if (place.frozen && decision.action !== 'keep') use.decision = leave(place.frozen);
     else if (shifts && place.isIndexed) use.decision = leave('indexed');
-    else if (decision.action === 'remove' && member && isReferredTo(member)) use.decision = leave('shared');
     this.uses.push(use);
   }
 
@@ -100,8 +90,7 @@ class UseFinder {
     const items: Item[] = [];
     for (const member of members) {
       const before = this.uses.length;
-      // A term that other places refer to stays, and moves to the new key like any other.
-      if (repeated?.has(member) && !isReferredTo(member)) {
+      if (repeated?.has(member)) {
         this.visit(member.value, place);
         for (const use of this.uses.splice(before)) this.record({ ...use, member, decision: DROP_SELECTOR });
       } else items.push({ member, place, value: member.value });

@@ -19,7 +19,7 @@ class Reader {
   read(node: Node): Meaning {
     const resolved = resolve(node);
     const meaning = this.shared.get(resolved) ?? this.readAnew(resolved);
-    if (resolved.isAliased) this.shared.set(resolved, meaning);
+    if (resolved.aliases) this.shared.set(resolved, meaning);
     return meaning;
   }
 
