@@ -1,0 +1,164 @@
+import { parse } from 'yaml';
+import { containerOf, podOf, workloadsOf } from '../support/objects';
+import { errors, EVERY_FEATURE, flags, render, warnings } from './support';
+
+const fileOf = (props: object) =>
+  parse(workloadsOf(render(props))[0].spec.template.metadata.annotations['files.kube-addons/traefik.yaml']);
+
+describe('safety', () => {
+  test('nothing calls home, and no feature switches on the API', () => {
+    expect(flags(EVERY_FEATURE, 'global.')).toEqual({ checknewversion: 'false', sendanonymoususage: 'false' });
+    expect(flags(EVERY_FEATURE, 'api')).toEqual({});
+  });
+
+  test('routes that name no entry point get only HTTP and HTTPS', () => {
+    const defaults = Object.keys(flags(EVERY_FEATURE, 'entrypoints.')).filter((name) => name.endsWith('.asdefault'));
+    expect(defaults).toEqual(['web.asdefault', 'websecure.asdefault']);
+  });
+
+  test.each([
+    [true, ['traefik', 'metrics']],
+    [false, ['traefik']],
+  ])('with metrics: %s, our own routes close %j', (metrics, entryPoints) => {
+    const { http, tcp } = fileOf({ metrics });
+    const routers = [...Object.values(http.routers), ...Object.values(tcp.routers)];
+    expect(routers).toMatchObject([{ entryPoints }, { entryPoints, tls: {} }, { entryPoints, tls: {} }]);
+    expect(flags({ metrics })['metrics.prometheus']).toBe(metrics ? 'true' : undefined);
+  });
+});
+
+describe('TLS', () => {
+  test('the certificate is read from where the Secret is mounted', () => {
+    const props = { tls: { secretName: 'wildcard' } };
+    const { secret } = podOf(render(props)).volumes[1].projected.sources[1];
+    const { mountPath } = containerOf(render(props)).volumeMounts[1];
+    const [certFile, keyFile] = secret.items.map(({ path }) => `${mountPath}/${path}`);
+    expect(secret.name).toBe('wildcard');
+    expect(fileOf(props).tls).toEqual({ stores: { default: { defaultCertificate: { certFile, keyFile } } } });
+  });
+
+  test("what is not set stays free for Traefik's own TLSStore and TLSOption", () => {
+    expect(fileOf({}).tls).toBeUndefined();
+    expect(fileOf({ tls: { minVersion: '1.3' } }).tls).toEqual({
+      options: { default: { minVersion: 'VersionTLS13' } },
+    });
+  });
+
+  test.each([
+    [{ type: 'HostPort' }, 443],
+    [{ type: 'HostPort', httpsPort: 444 }, 444],
+    [{ type: 'NodePort', httpsPort: 30443 }, 30443],
+    [{ type: 'NodePort', httpsPort: 30443, publicHttpsPort: 443 }, 443],
+  ])('the redirect and HTTP/3 point at the public port of %j', (expose, port) => {
+    expect(flags({ expose, tls: { redirect: true }, http3: true }, 'entrypoints.')).toMatchObject({
+      'web.http.redirections.entrypoint.to': `:${port}`,
+      'websecure.http3.advertisedport': `${port}`,
+    });
+  });
+});
+
+describe('clients', () => {
+  test.each(['web', 'websecure', 'postgres'])('proxies and timeouts reach the entry point %s', (name) => {
+    expect(flags(EVERY_FEATURE, `entrypoints.${name}.`)).toMatchObject({
+      'forwardedheaders.trustedips': '192.0.2.0/24,2001:db8::1',
+      'proxyprotocol.trustedips': '192.0.2.0/24,2001:db8::1',
+      'transport.respondingtimeouts.readtimeout': '0s',
+      'transport.respondingtimeouts.writetimeout': '30s',
+      'transport.respondingtimeouts.idletimeout': '90s',
+    });
+  });
+
+  test('the grace period outlasts the drain and the shutdown', () => {
+    const props = { drainSeconds: 30, timeouts: { shutdownSeconds: 60 } };
+    expect(flags(props, 'entrypoints.web.transport.lifecycle.')).toEqual({
+      requestacceptgracetimeout: '30s',
+      gracetimeout: '60s',
+    });
+    expect(podOf(render(props)).terminationGracePeriodSeconds).toBe(95);
+  });
+
+  test('trusting everyone gets a warning', () => {
+    expect(warnings({ trustedProxies: ['10.0.0.0/8', '::/0'] })).toEqual([
+      expect.stringMatching(/^trustedProxies\[1\]: .*anyone/),
+    ]);
+  });
+
+  test('the access log is off until asked for', () => {
+    expect(flags({}, 'accesslog')).toEqual({});
+    expect(flags(EVERY_FEATURE, 'accesslog')).toEqual({
+      '': 'true',
+      '.format': 'json',
+      '.filters.statuscodes': '404,500-599',
+    });
+  });
+
+  test.each([
+    [{ proxyProtocol: true }, 'proxyProtocol: needs trustedProxies'],
+    [{ trustedProxies: ['10.0.0.1,10.0.0.2'] }, 'is not an address or a range'],
+    ...['404,500', '599-500', '999', '5xx'].map((code) => [{ accessLog: { statusCodes: [code] } }, 'is not a status']),
+    [{ metrics: false, metricsPort: 9000 }, 'metricsPort: has no effect'],
+    [{ metrics: false, serviceMonitor: true }, 'serviceMonitor: has nothing to scrape'],
+    [{ version: '3.6' }, 'too old'],
+  ] as [object, string][])('%j is refused', (props, message) => {
+    expect(errors(props)).toEqual([expect.stringContaining(message)]);
+  });
+});
+
+describe('extraArgs', () => {
+  test('come last and stay the same text, which the kubelet does not expand', () => {
+    const extraArgs = [
+      '--entryPoints.web.forwardedHeaders.connection=a,b',
+      '--log.filePath=/tmp/$(HOME) "x": {y}',
+      '--api',
+    ];
+    expect(containerOf(render({ extraArgs })).args.slice(-3)).toEqual([
+      extraArgs[0],
+      '--log.filePath=/tmp/$$(HOME) "x": {y}',
+      '--api',
+    ]);
+  });
+
+  test('may tune what is switched on', () => {
+    const extraArgs = [
+      '--providers.kubernetesCRD.allowCrossNamespace=true',
+      '--entrypoints.pg.reuseport',
+      '--metrics.prometheus.addrouterslabels',
+      '--accesslog.format=json',
+    ];
+    expect(warnings({ extraArgs, providers: { crd: true }, entryPoints: { pg: { port: 5432 } } })).toEqual([]);
+  });
+
+  test.each([
+    ['log.level=DEBUG', 'is not a flag'],
+    ['--log.format json', 'is not a flag'],
+    ['--log.format=a\n--api', 'spans several lines'],
+    ['--Log.Level=DEBUG', 'already set'],
+    ['--configFile=/a.yaml', 'ignore every other flag'],
+    ['--providers.file.filename=/a.yaml', 'below /etc/traefik-files'],
+    ['--entrypoints.pg.address=:5432', 'Use entryPoints'],
+    ['--entrypoints.websecure.http3', 'Use http3'],
+    ['--providers.kubernetescrd', 'Use providers'],
+    ['--providers.kubernetesingress.namespaces=a', 'Use watchNamespaces'],
+    ['--providers.kubernetesingressnginx.watchnamespace=a', 'Use watchNamespaces'],
+    ['--providers.kubernetesingressnginx.proxybodysize=0', 'set providers first'],
+    ['--entrypoints.https.reuseport', 'set entryPoints first'],
+    ['--metrics.prometheus.addrouterslabels', 'set metrics first'],
+  ])('%j is refused', (arg, message) => {
+    expect(errors({ extraArgs: [arg], metrics: false })).toContainEqual(
+      expect.stringMatching(new RegExp(`^extraArgs\\[0\\]: .*${message}`)),
+    );
+  });
+
+  test.each([
+    [{ extraArgs: ['--api.insecure'] }, 'to anyone'],
+    [
+      { extraArgs: ['--providers.kubernetesgateway.experimentalchannel=true'], providers: { gatewayApi: true } },
+      'tcproutes',
+    ],
+    [{ env: [{ name: 'TRAEFIK_LOG_LEVEL', value: 'DEBUG' }] }, 'Use extraArgs'],
+    [
+      { volumes: [{ name: 'a', emptyDir: {} }], volumeMounts: [{ name: 'a', mountPath: '/etc/traefik' }] },
+      'ignore every flag',
+    ],
+  ])('%j gets a warning', (props, message) => expect(warnings(props)).toEqual([expect.stringContaining(message)]));
+});
