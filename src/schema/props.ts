@@ -385,6 +385,16 @@ export interface DnsAutoscalerProps {
    * @defaultValue `linear` applies.
    */
   readonly ladder?: LadderScalingProps;
+  /**
+   * Count only the nodes with these labels.
+   * @defaultValue all nodes.
+   */
+  readonly nodeLabels?: Readonly<Record<string, string>>;
+  /**
+   * Count cordoned nodes too.
+   * @defaultValue do not.
+   */
+  readonly includeUnschedulableNodes?: boolean;
   /** @defaultValue `registry.k8s.io/cpa/cluster-proportional-autoscaler:v1.9.0`. */
   readonly image?: string;
   /** @defaultValue 20m of CPU and 64Mi of memory. */
@@ -404,6 +414,31 @@ export interface DnsServiceProps {
    * @defaultValue any, if dual-stack.
    */
   readonly secondaryClusterIP?: string;
+  /**
+   * The node port for port 53, on UDP and TCP.
+   * @defaultValue any free one.
+   */
+  readonly nodePort?: number;
+  /**
+   * More addresses that you route to the nodes.
+   * @defaultValue none.
+   */
+  readonly externalIPs?: readonly string[];
+  /**
+   * `Local` keeps outside clients' addresses, but only nodes with a pod answer.
+   * @defaultValue `Cluster`.
+   */
+  readonly externalTrafficPolicy?: 'Cluster' | 'Local';
+  /**
+   * Which provider serves it.
+   * @defaultValue the cluster's default.
+   */
+  readonly loadBalancerClass?: string;
+  /**
+   * Who may ask through it.
+   * @defaultValue anyone.
+   */
+  readonly loadBalancerSourceRanges?: readonly string[];
   /**
    * For the Service alone.
    * @defaultValue none.
@@ -467,7 +502,7 @@ export interface ExposeProps {
   readonly publicHttpsPort?: number;
   /**
    * The IP address or name to write into each Ingress's status.
-   * @defaultValue the load balancer's, if there is one.
+   * @defaultValue the load balancer's, the Service's name for `ClusterIP`, or none.
    */
   readonly address?: string;
   /**
@@ -617,7 +652,7 @@ export interface IngressGceProps {
   /** @defaultValue one named like the add-on, which is generated too. */
   readonly namespace?: string;
   /**
-   * The release that `image` was built from, 1.30 or later.
+   * The release that `image` was built from, 1.37 or later.
    * @defaultValue the tag's, if it holds one.
    */
   readonly version?: string;
@@ -650,7 +685,7 @@ export interface IngressGceProps {
   readonly network?: string;
   /**
    * The name or URL of the nodes' subnetwork.
-   * @defaultValue the controller looks for one in the network.
+   * @defaultValue the region's, in an auto mode network only.
    */
   readonly subnetwork?: string;
   /**
@@ -746,7 +781,7 @@ export interface IngressNginxProps {
    */
   readonly className?: string;
   /**
-   * That class's `spec.controller`.
+   * That class's `spec.controller`, which cannot change once the class exists.
    * @defaultValue `k8s.io/ingress-nginx`
    */
   readonly controller?: string;
@@ -986,8 +1021,18 @@ export interface RewriteProps {
 }
 
 export interface ServerBlockProps {
-  /** The domains that it answers for, on port 53. */
+  /** The domains that it answers for. */
   readonly zones: readonly string[];
+  /**
+   * How it is asked. The `tls` plugin gives the others their certificate.
+   * @defaultValue `dns`
+   */
+  readonly scheme?: 'dns' | 'tls' | 'https' | 'grpc' | 'quic' | 'https3';
+  /**
+   * Also opened on the Service.
+   * @defaultValue the scheme's, 53 for `dns`.
+   */
+  readonly port?: number;
   /** All of its plugins. */
   readonly plugins: readonly CorefileDirective[];
 }
@@ -1235,7 +1280,7 @@ export interface TraefikProps {
    */
   readonly http3?: boolean;
   /**
-   * More TCP and UDP ports, by name. Only routes that name one use it.
+   * More TCP and UDP ports, by name. A route uses one by naming it.
    * @defaultValue none.
    */
   readonly entryPoints?: Readonly<Record<string, EntryPointProps>>;

@@ -1,5 +1,7 @@
+import { matchesSelector } from '../../kube/selectors';
+import type { Labels } from '../../kube/types';
 import type { WorkloadNotes } from '../../workload/checks/subject';
-import { clusterWideName, type Context, metadata, type Roles } from '../../workload/context';
+import { clusterWideName, type Context, metadata, ownLabels, type Roles } from '../../workload/context';
 import { buildController } from '../../workload/controller';
 import { buildPod } from '../../workload/pod';
 import { buildGrant, buildServiceAccount, rule, watch } from '../../workload/rbac';
@@ -16,6 +18,7 @@ interface Policy {
   scalesUpTo: WorkloadNotes['scalesUpTo'];
 }
 
+const HEALTH_PORT = 8080;
 const RESOURCES_PATH = ['autoscaler', 'resources'];
 
 function policyOf({ linear, ladder }: Settings, { diagnostics }: Context): Policy {
@@ -43,11 +46,21 @@ function policyOf({ linear, ladder }: Settings, { diagnostics }: Context): Polic
 export function buildAutoscaler(
   dns: Context<CoreDnsSettings>,
   settings: Settings,
+  dnsSelector: Labels,
 ): { objects: Roles; notes: WorkloadNotes; scalesUpTo: WorkloadNotes['scalesUpTo'] } {
   const context = { ...dns, component: 'autoscaler' };
   const { namespace, props } = context;
   const name = `${dns.name}-autoscaler`;
+  const selector = { 'k8s-app': name };
   const { mode, parameters, scalesUpTo } = policyOf(settings, context);
+  const { includeUnschedulableNodes, nodeLabels = {} } = settings;
+  const counted = Object.entries(nodeLabels).map(([key, value]) => `${key}=${value}`);
+  if (matchesSelector({ ...props.labels, ...ownLabels(context), ...selector }, { matchLabels: dnsSelector })) {
+    context.diagnostics.error(
+      ['selector'],
+      "also selects the autoscaler's pod, so the Service would send queries there. Add a label such as k8s-app: kube-dns.",
+    );
+  }
 
   const nodes = buildGrant(context, {
     name: clusterWideName(context, name),
@@ -74,8 +87,15 @@ export function buildAutoscaler(
         `--namespace=${namespace}`,
         `--configmap=${name}`,
         `--target=Deployment/${dns.name}`,
+        ...(counted.length > 0 ? [`--nodelabels=${counted.join()}`] : []),
         '--logtostderr=true',
       ],
+      livenessProbe: {
+        httpGet: { path: '/healthz', port: HEALTH_PORT },
+        initialDelaySeconds: 30,
+        timeoutSeconds: 5,
+        failureThreshold: 5,
+      },
     },
     spec: { dnsPolicy: 'Default', priorityClassName: priorityClassOf(context) },
   });
@@ -91,9 +111,9 @@ export function buildAutoscaler(
         apiVersion: 'v1',
         kind: 'ConfigMap',
         metadata: metadata(context, name),
-        data: { [mode]: JSON.stringify(parameters) },
+        data: { [mode]: JSON.stringify({ ...parameters, includeUnschedulableNodes }) },
       },
-      autoscaler: buildController(context, { name, selector: { 'k8s-app': name }, pod, replicas: 1 }),
+      autoscaler: buildController(context, { name, selector, pod, replicas: 1 }),
     },
     notes: { resources: settings.resources, resourcesPath: RESOURCES_PATH },
     scalesUpTo,

@@ -13,9 +13,10 @@ import { buildDnsPod } from './pod';
 import { coreDnsSchema, type CoreDnsSettings } from './schema';
 import { buildDnsService, serviceAddresses } from './service';
 
-function rulesFor({ watchesPods, watchesServiceImports }: Corefile): PolicyRule[] {
+function rulesFor({ watchesPods, watchesServiceImports, importsFiles }: Corefile): PolicyRule[] {
   return [
-    watch('', ['services', 'namespaces', ...(watchesPods ? ['pods'] : [])]),
+    // An imported file may say `pods verified`.
+    watch('', ['services', 'namespaces', ...(watchesPods || importsFiles ? ['pods'] : [])]),
     watch('discovery.k8s.io', ['endpointslices']),
     ...(watchesServiceImports ? [watch('multicluster.x-k8s.io', ['serviceimports'])] : []),
   ];
@@ -24,21 +25,21 @@ function rulesFor({ watchesPods, watchesServiceImports }: Corefile): PolicyRule[
 function build(context: Context<CoreDnsSettings>): Blueprint {
   const { props, diagnostics } = context;
   const identity = identityOf(context);
-  const { serviceAccountName } = identity;
+  const { serviceAccountName, isClusterDns } = identity;
   checkTakeover(context, identity);
 
   const image = chooseImage('coreDns', OLDEST_COREDNS, props, diagnostics);
   const addresses = serviceAddresses(context, identity);
-  const corefile = resolveCorefile(context, image.version, addresses);
+  const corefile = resolveCorefile(context, { version: image.version, serviceAddresses: addresses, isClusterDns });
   const grant = buildGrant(context, { name: identity.clusterRoleName, serviceAccountName, rules: rulesFor(corefile) });
-  const autoscaler = props.autoscaler && buildAutoscaler(context, props.autoscaler);
+  const autoscaler = props.autoscaler && buildAutoscaler(context, props.autoscaler, identity.selector);
 
   return {
     objects: {
       serviceAccount: buildServiceAccount(context, serviceAccountName, props.serviceAccount),
       clusterRole: grant.role,
       clusterRoleBinding: grant.binding,
-      service: buildDnsService(context, identity, addresses, corefile.metricsPort),
+      service: buildDnsService(context, identity, addresses, corefile),
       ...buildServer(context, {
         ...buildDnsPod(context, image, corefile, serviceAccountName),
         selector: identity.selector,

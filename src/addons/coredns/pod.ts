@@ -6,19 +6,17 @@ import { buildPod, gracePeriodSeconds, httpProbes, revisionFiles } from '../../w
 import { METRICS_PORT } from '../../workload/server';
 import type { ImageChoice } from '../images';
 import { type Corefile, tidyText } from './corefile';
-import { CONFIG_FOLDER, DNS_PORT, zoneFileName } from './corefile/compose';
+import { CONFIG_FOLDER, zoneFileName } from './corefile/compose';
 import { FILE_CAPABILITY_SINCE } from './corefile/versions';
-import type { CoreDnsSettings } from './schema';
-import { DNS_PORTS } from './service';
+import { type CoreDnsSettings, fileName } from './schema';
 
 type DnsContext = Context<CoreDnsSettings>;
 
 // Not config-volume: in a takeover, an apply would merge ours into the distribution's volume of that name.
 export const CONFIG_VOLUME = 'corefile';
 const LEAST_MEMORY_MIB = 170;
-const LONGEST_FILE_NAME = 63;
 // CoreDNS waits this long for open queries once its lameduck period is over.
-const SHUTDOWN_SECONDS = 5;
+export const SHUTDOWN_SECONDS = 5;
 
 /** Twice what upstream measured, because this is a hard limit and the measurements are old. */
 function memoryMib({ clusterSize }: CoreDnsSettings, { watchesPods }: Corefile): number {
@@ -44,8 +42,11 @@ function configFiles(
   for (const [zone, text] of Object.entries(props.zones ?? {})) {
     const name = zoneFileName(zone);
     const path = ['zones', zone];
-    if (name.length > LONGEST_FILE_NAME)
-      diagnostics.error(path, 'is too long to name its file. Use files and serverBlocks.');
+    if (!fileName.safeParse(name).success)
+      diagnostics.error(
+        path,
+        'cannot name its file, which takes 60 characters and ends in a letter or digit. Use files and serverBlocks.',
+      );
     if (props.files?.[name] !== undefined)
       diagnostics.error(path, `is kept in ${name}, which files has too. Rename that one.`);
     if (!/\sSOA\s/i.test(text)) diagnostics.error(path, 'has no SOA record, so CoreDNS would not serve it. Add one.');
@@ -83,7 +84,10 @@ export function buildDnsPod(
     'liveness-probe': corefile.healthPort,
     'readiness-probe': corefile.readyPort,
   };
-  const lowPortSysctl = { name: 'net.ipv4.ip_unprivileged_port_start', value: String(DNS_PORT) };
+  // Only upstream's own newer images are known to let a user other than root bind a low port.
+  const bindsLowPorts = props.image === undefined && isAtLeast(version, FILE_CAPABILITY_SINCE);
+  const lowestPort = Math.min(...corefile.servingPorts.map(({ port }) => port));
+  const lowPortSysctl = { name: 'net.ipv4.ip_unprivileged_port_start', value: String(lowestPort) };
 
   const pod = buildPod(context, {
     serviceAccountName,
@@ -98,7 +102,7 @@ export function buildDnsPod(
       image,
       args: ['-conf', `${CONFIG_FOLDER}/Corefile`],
       ports: [
-        ...DNS_PORTS.map(({ name, protocol }) => ({ name, containerPort: DNS_PORT, protocol })),
+        ...corefile.servingPorts.map(({ name, port, protocol }) => ({ name, containerPort: port, protocol })),
         ...Object.entries(sidePorts).flatMap(([name, containerPort]) =>
           containerPort ? [{ name, containerPort, protocol: 'TCP' }] : [],
         ),
@@ -114,7 +118,7 @@ export function buildDnsPod(
       dnsPolicy: 'Default',
       priorityClassName: priorityClassOf(context),
       terminationGracePeriodSeconds: gracePeriodSeconds(sleepSeconds + corefile.lameduckSeconds, SHUTDOWN_SECONDS),
-      securityContext: isAtLeast(version, FILE_CAPABILITY_SINCE) ? undefined : { sysctls: [lowPortSysctl] },
+      securityContext: bindsLowPorts ? undefined : { sysctls: [lowPortSysctl] },
       volumes: [{ name: CONFIG_VOLUME, projected: { sources } }],
     },
   });

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ip } from '../../schema/addresses';
+import { cidr, ip } from '../../schema/addresses';
 import * as field from '../../schema/fields';
 import { addonName, commonShape, resourcesSchema, serverShape, serviceShape } from '../../workload/schema';
 import { DEFAULT_IMAGES } from '../images';
@@ -14,7 +14,11 @@ const steps = z
       })
       .meta({ id: 'LadderStep' }),
   )
-  .min(1);
+  .min(1)
+  .refine(
+    (all) => new Set(all.map(({ from }) => from)).size === all.length,
+    'has two steps with the same from. Keep one.',
+  );
 
 const autoscaler = z
   .strictObject({
@@ -37,13 +41,15 @@ const autoscaler = z
       .meta({ id: 'LadderScalingProps' })
       .optional()
       .describe('Replicas in steps. The list that gives more wins. Omitted: `linear` applies.'),
+    nodeLabels: field.labels.optional().describe('Count only the nodes with these labels. Omitted: all nodes.'),
+    includeUnschedulableNodes: z.boolean().optional().describe('Count cordoned nodes too. Omitted: do not.'),
     image: field.image.optional().describe(`Omitted: \`${DEFAULT_IMAGES.autoscaler}\`.`),
     resources: resourcesSchema.optional().describe('Omitted: 20m of CPU and 64Mi of memory.'),
   })
   .refine((it) => !(it.linear && it.ladder), 'has both linear and ladder. Keep one.')
   .meta({ id: 'DnsAutoscalerProps' });
 
-const fileName = field
+export const fileName = field
   .matching(
     /^[A-Za-z0-9](?:[\w.-]{0,61}[A-Za-z0-9])?$/,
     'is not a file name. Use up to 63 letters, digits, "-", "_" and ".".',
@@ -98,6 +104,20 @@ export const coreDnsSchema = z
           .default('ClusterIP')
           .describe('The others serve outside clients too.'),
         secondaryClusterIP: ip.optional().describe('The address in the other IP family. Omitted: any, if dual-stack.'),
+        nodePort: field.port.optional().describe('The node port for port 53, on UDP and TCP. Omitted: any free one.'),
+        externalIPs: z
+          .array(ip)
+          .min(1)
+          .optional()
+          .describe('More addresses that you route to the nodes. Omitted: none.'),
+        externalTrafficPolicy: z
+          .enum(['Cluster', 'Local'])
+          .optional()
+          .describe("`Local` keeps outside clients' addresses, but only nodes with a pod answer. Omitted: `Cluster`."),
+        loadBalancerClass: field.labelKey
+          .optional()
+          .describe("Which provider serves it. Omitted: the cluster's default."),
+        loadBalancerSourceRanges: z.array(cidr).min(1).optional().describe('Who may ask through it. Omitted: anyone.'),
         ...serviceShape,
       })
       .meta({ id: 'DnsServiceProps' })

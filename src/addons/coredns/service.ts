@@ -4,15 +4,14 @@ import { distributionOf } from '../../placement/cluster';
 import { familyOf, isInRange } from '../../schema/addresses';
 import type { Context } from '../../workload/context';
 import { METRICS_PORT } from '../../workload/server';
-import { buildService } from '../../workload/service';
-import { DNS_PORT } from './corefile/compose';
+import { buildService, type ServicePort } from '../../workload/service';
+import type { Corefile } from './corefile';
+import { DNS_PORT, servingPorts } from './corefile/listeners';
 import type { Identity } from './identity';
 import type { CoreDnsSettings } from './schema';
 
-export const DNS_PORTS = [
-  { name: 'dns', protocol: 'UDP' },
-  { name: 'dns-tcp', protocol: 'TCP' },
-];
+/** The ports that every DNS Service has. */
+export const DNS_PORTS = servingPorts([]);
 
 function tenthAddress(range: string): string {
   const [address, prefixLength] = parseCIDR(range);
@@ -69,17 +68,39 @@ export function serviceAddresses(
   return addresses;
 }
 
+function checkExposure({ props: { service }, diagnostics }: Context<CoreDnsSettings>): void {
+  const isBalanced = service.type === 'LoadBalancer';
+  const hasNodePorts = service.type !== 'ClusterIP';
+  const needs = [
+    ['nodePort', hasNodePorts, 'type NodePort or LoadBalancer'],
+    ['externalTrafficPolicy', hasNodePorts || service.externalIPs, 'type NodePort or LoadBalancer, or externalIPs'],
+    ['loadBalancerClass', isBalanced, 'type LoadBalancer'],
+    ['loadBalancerSourceRanges', isBalanced, 'type LoadBalancer'],
+  ] as const;
+  for (const [prop, isMet, need] of needs) {
+    if (service[prop] !== undefined && !isMet)
+      diagnostics.error(['service', prop], `needs ${need}. Set that, or remove this.`);
+  }
+}
+
 export function buildDnsService(
   context: Context<CoreDnsSettings>,
   { serviceName, selector, isClusterDns }: Identity,
   addresses: string[],
-  metricsPort: number | undefined,
+  { servingPorts: serving, metricsPort }: Corefile,
 ): KubeObject {
   const { service } = context.props;
+  const { type, externalIPs, externalTrafficPolicy, loadBalancerClass, loadBalancerSourceRanges } = service;
+  checkExposure(context);
   const isDualStack = addresses.length === 2;
   // Numbers, so that pods from before a takeover stay behind the Service whatever their ports are called.
-  const ports = DNS_PORTS.map((port) => ({ ...port, port: DNS_PORT, targetPort: DNS_PORT }));
-  if (metricsPort && service.type === 'ClusterIP') {
+  const ports: ServicePort[] = serving.map((it) => ({
+    ...it,
+    targetPort: it.port,
+    nodePort: it.port === DNS_PORT ? service.nodePort : undefined,
+  }));
+  // Metrics are never published outside the cluster.
+  if (metricsPort && type === 'ClusterIP' && !externalIPs) {
     ports.push({ name: METRICS_PORT, protocol: 'TCP', port: metricsPort, targetPort: metricsPort });
   }
   return buildService(context, {
@@ -92,6 +113,14 @@ export function buildDnsService(
       labels: { ...(isClusterDns && { 'k8s-app': 'kube-dns' }), ...service.labels },
       ipFamilies: isDualStack ? addresses.map(familyOf) : service.ipFamilies,
     },
-    spec: { type: service.type, clusterIP: addresses[0], clusterIPs: isDualStack ? addresses : undefined },
+    spec: {
+      type,
+      clusterIP: addresses[0],
+      clusterIPs: isDualStack ? addresses : undefined,
+      externalIPs,
+      externalTrafficPolicy,
+      loadBalancerClass,
+      loadBalancerSourceRanges,
+    },
   });
 }

@@ -1,12 +1,15 @@
 import type { Path } from '../../../kube/json';
 import type { Diagnostics } from '../../../kube/problems';
+import { DNS_PORT, SCHEMES } from './listeners';
+import { checkRouting, isWithin } from './routing';
 import { type Cache, type CorefileProps, DEFAULT_CACHE, type Forward, type Plugin } from './schema';
-import type { Directive } from './syntax';
+import { canonicalZone, type Directive } from './syntax';
 
+export { DNS_PORT };
 export const CONFIG_FOLDER = '/etc/coredns';
-export const DNS_PORT = 53;
 export const USUAL_PORTS = { health: 8080, ready: 8181, prometheus: 9153 };
 
+const TTL_SECONDS = 30;
 const NODE_RESOLVERS: Forward = { servers: ['/etc/resolv.conf'], maxConcurrent: 1000 };
 
 /** The plugins that we write and the user may replace, each with the prop that would then do nothing. */
@@ -51,7 +54,7 @@ function forward({ servers, ...settings }: Forward, path: Path): Directive {
     [
       option('policy', settings.policy),
       settings.transport && line(settings.transport),
-      option('tls', settings.tlsCaFile),
+      settings.tlsCaFile !== undefined && directive([...path, 'tlsCaFile'], ['tls', settings.tlsCaFile]),
       option('tls_servername', settings.tlsServerName),
       option('max_concurrent', settings.maxConcurrent),
     ],
@@ -76,9 +79,11 @@ function cache(wish: CorefileProps['cache'], clusterDomain?: string): Maybe<Dire
 }
 
 function hosts(entries: [string, string | string[]][]): Maybe<Directive> {
-  const lines = entries.flatMap(([name, addresses]) => [addresses].flat().map((address) => line(address, name)));
+  const lines = entries.flatMap(([name, addresses]) =>
+    [addresses].flat().map((address) => line(address, canonicalZone(name))),
+  );
   // Without fallthrough, every name that is not listed would fail.
-  return lines.length > 0 && directive(['hosts'], ['hosts'], [...lines, line('fallthrough')]);
+  return lines.length > 0 && directive(['hosts'], ['hosts'], [...lines, line('ttl', TTL_SECONDS), line('fallthrough')]);
 }
 
 function rewrites({ rewrites: rules = [] }: CorefileProps): Directive[] {
@@ -93,11 +98,7 @@ function rewrites({ rewrites: rules = [] }: CorefileProps): Directive[] {
   });
 }
 
-export const zoneFileName = (zone: string): string => `db.${zone}`;
-
-export const canonicalZone = (zone: string): string => zone.toLowerCase().replace(/(?<=.)\.$/, '');
-
-const isWithin = (name: string, zone: string): boolean => `.${canonicalZone(name)}`.endsWith(`.${canonicalZone(zone)}`);
+export const zoneFileName = (zone: string): string => `db.${canonicalZone(zone)}`;
 
 function withUserPlugins(ours: Directive[], props: CorefileProps, diagnostics: Diagnostics): Directive[] {
   const theirs = (props.plugins ?? []).map((plugin, index) => fromPlugin(plugin, ['plugins', index]));
@@ -112,8 +113,7 @@ function withUserPlugins(ours: Directive[], props: CorefileProps, diagnostics: D
   }
   // Theirs go before our forward, which would otherwise take every name from a forward of theirs.
   const kept = ours.filter(({ words }) => !replaced.has(words[0]));
-  const isLast = ({ words }: Directive): boolean => words[0] === 'forward';
-  const isCatchAll = (it: Directive): boolean => isLast(it) && it.words[1] === '.';
+  const isCatchAll = ({ words }: Directive): boolean => words[0] === 'forward' && words[1] === '.';
   const all = [...kept, ...theirs];
   return [...all.filter((it) => !isCatchAll(it)), ...all.filter(isCatchAll)];
 }
@@ -121,6 +121,7 @@ function withUserPlugins(ours: Directive[], props: CorefileProps, diagnostics: D
 /** The server blocks that the typed props stand for. There is no `reload`: a change rolls the pods. */
 export function composeCorefile(props: CorefileProps, drainSeconds: number, diagnostics: Diagnostics): Directive[] {
   const { clusterDomain = 'cluster.local', log } = props;
+  checkRouting(props, clusterDomain, diagnostics);
   const hostEntries = Object.entries(props.hosts ?? {});
   const reporting = [
     line('errors'),
@@ -132,34 +133,16 @@ export function composeCorefile(props: CorefileProps, drainSeconds: number, diag
       ),
     props.metrics !== false && line('prometheus', `:${USUAL_PORTS.prometheus}`),
   ];
-  const server = (path: Path, zones: string[], plugins: Maybe<Directive>[]): Directive =>
+  const server = (path: Path, zones: string[], plugins: Maybe<Directive>[], prefix = '', port = DNS_PORT): Directive =>
     directive(
       path,
-      zones.map((zone) => `${canonicalZone(zone)}:${DNS_PORT}`),
+      zones.map((zone) => `${prefix}${canonicalZone(zone)}:${port}`),
       plugins,
     );
 
   // A query goes to one block only, so a domain with its own block needs its own copy of what applies everywhere.
-  const domainServer = (path: Path, zone: string, plugins: Maybe<Directive>[]): Directive => {
-    if (zone === '.' || isWithin(clusterDomain, zone)) {
-      diagnostics.error(
-        path,
-        `would take the cluster's own names, ${clusterDomain}, away. Use upstreams, or a narrower domain.`,
-      );
-    }
-    props.rewrites?.forEach(({ from, match }, index) => {
-      if (match === 'regex' || !isWithin(from, zone)) return;
-      diagnostics.error(
-        ['rewrites', index],
-        `never applies, because ${path[0]} answers for ${zone}. Use hosts, or remove one.`,
-      );
-    });
-    return server(
-      path,
-      [zone],
-      [...reporting, hosts(hostEntries.filter(([name]) => isWithin(name, zone))), ...plugins],
-    );
-  };
+  const domainServer = (path: Path, zone: string, plugins: Maybe<Directive>[]): Directive =>
+    server(path, [zone], [...reporting, hosts(hostEntries.filter(([name]) => isWithin(name, zone))), ...plugins]);
 
   const main = present([
     ...reporting,
@@ -170,7 +153,11 @@ export function composeCorefile(props: CorefileProps, drainSeconds: number, diag
     directive(
       ['clusterDomain'],
       ['kubernetes', clusterDomain, 'in-addr.arpa', 'ip6.arpa'],
-      [line('pods', props.podRecords ?? 'insecure'), line('fallthrough', 'in-addr.arpa', 'ip6.arpa'), line('ttl', 30)],
+      [
+        line('pods', props.podRecords ?? 'insecure'),
+        line('fallthrough', 'in-addr.arpa', 'ip6.arpa'),
+        line('ttl', TTL_SECONDS),
+      ],
     ),
     cache(props.cache, clusterDomain),
     line('loop'),
@@ -186,12 +173,14 @@ export function composeCorefile(props: CorefileProps, drainSeconds: number, diag
     ...Object.keys(props.zones ?? {}).map((zone) =>
       domainServer(['zones', zone], zone, [line('file', `${CONFIG_FOLDER}/${zoneFileName(zone)}`)]),
     ),
-    ...(props.serverBlocks ?? []).map(({ zones, plugins }, index) => {
+    ...(props.serverBlocks ?? []).map(({ zones, plugins, scheme, port = SCHEMES[scheme].port }, index) => {
       const path = ['serverBlocks', index];
       return server(
         path,
         zones,
         plugins.map((plugin, inner) => fromPlugin(plugin, [...path, 'plugins', inner])),
+        scheme === 'dns' ? '' : `${scheme}://`,
+        port,
       );
     }),
   ];

@@ -1,8 +1,8 @@
 import type { Context } from '../../../workload/context';
 import type { CoreDnsSettings } from '../schema';
-import { composeCorefile, USUAL_PORTS } from './compose';
+import { composeCorefile, CONFIG_FOLDER, USUAL_PORTS, zoneFileName } from './compose';
 import { readCorefile } from './read';
-import { type CorefileNeeds, reviewCorefile } from './review';
+import { type CorefileNeeds, needsOf, reviewCorefile, type ReviewSetting } from './review';
 import { type CorefileProps, corefileShape } from './schema';
 import { writeCorefile } from './syntax';
 
@@ -18,13 +18,25 @@ export function tidyText(text: string): string {
     .replace(/(?<!\n)$/, '\n');
 }
 
+function providedPaths({ files = {}, zones = {}, volumeMounts = [] }: CoreDnsSettings): string[] {
+  const names = ['Corefile', ...Object.keys(files), ...Object.keys(zones).map(zoneFileName)];
+  return [
+    ...names.map((name) => `${CONFIG_FOLDER}/${name}`),
+    ...volumeMounts.map(({ mountPath }) => mountPath.replace(/\/$/, '')),
+  ];
+}
+
 /** The Corefile, written from the typed props or taken verbatim, and checked either way. */
 export function resolveCorefile(
   { props, diagnostics }: Context<CoreDnsSettings>,
-  version: string,
-  serviceAddresses: string[],
+  target: Pick<ReviewSetting, 'version' | 'serviceAddresses' | 'isClusterDns'>,
 ): Corefile {
-  const setting = { version, serviceAddresses, diagnostics };
+  const setting = {
+    ...target,
+    isOwnImage: props.image !== undefined,
+    providedPaths: providedPaths(props),
+    diagnostics,
+  };
   if (props.corefile === undefined) {
     const blocks = composeCorefile(props, props.drainSeconds, diagnostics);
     return { text: writeCorefile(blocks), ...reviewCorefile(blocks, { ...setting, path: ['plugins'] }) };
@@ -41,14 +53,6 @@ export function resolveCorefile(
   if (Array.isArray(blocks)) return { text, ...reviewCorefile(blocks, { ...setting, path: ['corefile'] }) };
 
   diagnostics.error(['corefile'], `line ${blocks.line}: ${blocks.cause}, so CoreDNS would not start. Correct it.`);
-  const { health: healthPort, ready: readyPort, prometheus: metricsPort } = USUAL_PORTS;
-  return {
-    text,
-    healthPort,
-    readyPort,
-    metricsPort,
-    lameduckSeconds: 0,
-    watchesPods: false,
-    watchesServiceImports: false,
-  };
+  // Nothing more is said about a text that could not be read.
+  return { text, ...needsOf([]), metricsPort: USUAL_PORTS.prometheus, lameduckSeconds: props.drainSeconds };
 }

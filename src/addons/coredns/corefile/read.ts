@@ -1,6 +1,8 @@
 import type { Directive } from './syntax';
 
 const DEEPEST_BLOCK = 20;
+// More than the longest Corefile can hold, so only snippets that multiply reach it.
+const MOST_WORDS = 200_000;
 
 interface Token {
   text: string;
@@ -20,7 +22,7 @@ function tokenize(text: string): Token[] | CorefileFault {
   const tokens: Token[] = [];
   let line = 1;
   let startsLine = true;
-  for (const [, quoted, closingQuote, bare, newline] of text.matchAll(TOKEN)) {
+  for (const [, quoted, closingQuote, bare, newline] of text.replaceAll('\r', '').matchAll(TOKEN)) {
     if (newline) [line, startsLine] = [line + 1, true];
     if (quoted !== undefined && !closingQuote) return { line, cause: 'a quote is never closed' };
     const word = bare ?? quoted?.replace(/\\[^]/g, (pair) => (pair === '\\"' ? '"' : pair));
@@ -32,6 +34,9 @@ function tokenize(text: string): Token[] | CorefileFault {
   return tokens;
 }
 
+const snippetName = ({ words }: Directive): string | undefined =>
+  words.length === 1 ? /^\((.*)\)$/.exec(words[0] ?? '')?.[1] : undefined;
+
 function nest(tokens: Token[]): Directive[] | CorefileFault {
   const top: Directive[] = [];
   const open: Directive[] = [];
@@ -39,7 +44,10 @@ function nest(tokens: Token[]): Directive[] | CorefileFault {
   for (const { text, line, startsLine } of tokens) {
     const siblings = open.at(-1)?.block ?? top;
     if (text === '}') {
-      if (!open.pop()) return { line, cause: 'this } closes no block' };
+      const closed = open.pop();
+      if (!closed) return { line, cause: 'this } closes no block' };
+      if (open.length === 0 && !startsLine && closed.block?.length && snippetName(closed) === undefined)
+        return { line, cause: "a server block's } must be on a line of its own" };
       current = undefined;
     } else if (text === '{') {
       // Only a server block may open on the line after its name.
@@ -58,21 +66,28 @@ function nest(tokens: Token[]): Directive[] | CorefileFault {
 }
 
 /** Puts each snippet's lines where it is imported. Imports of files stay, as we cannot see those. */
-function expandSnippets(top: Directive[]): Directive[] {
+function expandSnippets(top: Directive[]): Directive[] | CorefileFault {
   const snippets = new Map<string, Directive[]>();
-  // A snippet imported twice says nothing new, and dropping repeats keeps nested imports from multiplying.
-  const expand = (lines: Directive[]): Directive[] => [
-    ...new Set(lines.flatMap((it) => (it.words[0] === 'import' && snippets.get(it.words[1] ?? '')) || [it])),
-  ];
-  return expand(
-    top.flatMap((directive) => {
-      const name = /^\((.*)\)$/.exec(directive.words.join(' '))?.[1];
-      const block = directive.block && expand(directive.block);
-      if (name === undefined) return [{ ...directive, ...(block && { block }) }];
-      snippets.set(name, block ?? []);
-      return [];
-    }),
-  );
+  let wordsLeft = MOST_WORDS;
+  const expand = (directive: Directive, depth: number): Directive[] => {
+    const { words, block } = directive;
+    wordsLeft -= depth > 2 * DEEPEST_BLOCK ? Infinity : words.length;
+    const each = (lines: Directive[]): Directive[] =>
+      lines.flatMap((it) => (wordsLeft < 0 ? [] : expand(it, depth + 1)));
+    const snippet = words[0] === 'import' && snippets.get(words[1] ?? '');
+    return snippet ? each(snippet) : [{ ...directive, ...(block && { block: each(block) }) }];
+  };
+
+  const servers: Directive[][] = [];
+  for (const directive of top) {
+    const { line = 1, block = [] } = directive;
+    const name = snippetName(directive);
+    if (name === undefined) servers.push(expand(directive, 0));
+    else if (snippets.has(name)) return { line, cause: 'this snippet is defined twice' };
+    else snippets.set(name, block);
+    if (wordsLeft < 0) return { line, cause: 'snippets import each other in a circle or too often' };
+  }
+  return servers.flat();
 }
 
 /** Reads a Corefile into its server blocks, by the rules of CoreDNS's own reader. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { hostname, ip, isCidr } from '../../../schema/addresses';
 import * as field from '../../../schema/fields';
+import { whyBadPattern } from './pattern';
 import { whyUnwritable } from './syntax';
 import { parseUpstream } from './upstream';
 
@@ -9,6 +10,11 @@ const word = z.string().superRefine((value, context) => {
   if (reason)
     context.addIssue({ code: 'custom', input: value, message: `${reason}. A Corefile cannot carry it; change it.` });
 });
+
+// Keeps its spelling, so that two keys that differ only in case or a last dot do not silently become one.
+const domainKey = z
+  .string()
+  .refine((value) => hostname.safeParse(value).success, 'is not a domain name, such as corp.example.');
 
 const zone = z
   .string()
@@ -73,13 +79,16 @@ const plugin: z.ZodType<Plugin> = z
 
 const rewrite = z
   .strictObject({
-    from: word.min(1).describe('The name, suffix or regular expression that is asked for.'),
+    from: word.min(1).max(10_000).describe('The name, suffix or regular expression that is asked for.'),
     to: word.min(1).describe('What is looked up in its place. `{1}` stands for the first group of an expression.'),
     match: z.enum(['exact', 'suffix', 'regex']).default('exact').describe('How `from` is compared.'),
   })
   .superRefine((rule, context) => {
+    const fault = rule.match === 'regex' && whyBadPattern(rule.from, rule.to);
+    if (fault)
+      context.addIssue({ code: 'custom', path: [fault.side], input: rule[fault.side], message: fault.message });
     for (const side of rule.match === 'regex' ? [] : (['from', 'to'] as const)) {
-      if (hostname.safeParse(rule[side].replace(/^\./, '')).success) continue;
+      if (hostname.safeParse(rule.match === 'suffix' ? rule[side].replace(/^\./, '') : rule[side]).success) continue;
       const message = 'is not a domain name. For a pattern, set match: suffix or match: regex.';
       context.addIssue({ code: 'custom', path: [side], input: rule[side], message });
     }
@@ -131,7 +140,7 @@ export const corefileShape = {
   upstreams: forward.optional().describe("Who answers for names outside the cluster. Omitted: the node's resolvers."),
   stubDomains: z.record(zone, forward).optional().describe('Servers for particular domains. Omitted: none.'),
   hosts: z
-    .record(hostname, z.union([ip, z.array(ip).min(1)]))
+    .record(domainKey, z.union([ip, z.array(ip).min(1)]))
     .optional()
     .describe('Fixed addresses for names. Every other name still resolves. Omitted: none.'),
   rewrites: z.array(rewrite).optional().describe('Names to answer as if others had been asked. Omitted: none.'),
@@ -148,7 +157,7 @@ export const corefileShape = {
       'Names such as `10-0-0-1.ns.pod`. `verified` watches every pod. Omitted: `insecure`, as distributions have it.',
     ),
   zones: z
-    .record(hostname, field.text.min(1))
+    .record(domainKey, field.text.min(1))
     .optional()
     .describe('The text of a zone file for each domain. Omitted: none.'),
   plugins: z
@@ -159,7 +168,12 @@ export const corefileShape = {
     .array(
       z
         .strictObject({
-          zones: z.array(zone).min(1).describe('The domains that it answers for, on port 53.'),
+          zones: z.array(zone).min(1).describe('The domains that it answers for.'),
+          scheme: z
+            .enum(['dns', 'tls', 'https', 'grpc', 'quic', 'https3'])
+            .default('dns')
+            .describe('How it is asked. The `tls` plugin gives the others their certificate.'),
+          port: field.port.optional().describe("Also opened on the Service. Omitted: the scheme's, 53 for `dns`."),
           plugins: z.array(plugin).min(1).describe('All of its plugins.'),
         })
         .meta({ id: 'ServerBlockProps' }),

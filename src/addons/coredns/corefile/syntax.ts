@@ -10,9 +10,14 @@ export interface Directive {
   line?: number;
 }
 
+export const named = (lines: readonly Directive[] | undefined, name: string): Directive[] =>
+  lines?.filter(({ words }) => words[0] === name) ?? [];
+
+export const canonicalZone = (zone: string): string => zone.toLowerCase().replace(/(?<=.)\.$/, '');
+
 /** Why CoreDNS would not read a word back as the same text, however it is quoted. */
 export function whyUnwritable(word: string): string | undefined {
-  if (/[\p{Cc}\p{Cs}\u2028\u2029\ufeff]/u.test(word)) return 'holds a line break or a control character';
+  if (/[\p{Cc}\p{Cs}\u2028\u2029\ufeff\ufffe\uffff]/u.test(word)) return 'holds a line break or a control character';
   if (word === '{' || word === '}') return 'is a lone brace, which opens or closes a block even in quotes';
   if (/\{[$%]/.test(word)) return 'holds {$ or {%, which CoreDNS replaces with an environment variable even in quotes';
   if (/(?<!\\)(?:\\\\)*\\(?:"|$)/.test(word))

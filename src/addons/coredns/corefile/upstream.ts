@@ -20,8 +20,11 @@ export function parseUpstream(text: string): Upstream | undefined {
   return { address: canonicalIp(address), port, isTls };
 }
 
-export function isOwnHost(address: string): boolean {
+function rangeOf(address: string): string {
   const parsed = parse(address);
-  const plain = 'isIPv4MappedAddress' in parsed && parsed.isIPv4MappedAddress() ? parsed.toIPv4Address() : parsed;
-  return plain.range() === 'loopback' || plain.range() === 'unspecified';
+  return ('isIPv4MappedAddress' in parsed && parsed.isIPv4MappedAddress() ? parsed.toIPv4Address() : parsed).range();
 }
+
+export const isLoopback = (address: string): boolean => rangeOf(address) === 'loopback';
+
+export const isOwnHost = (address: string): boolean => isLoopback(address) || rangeOf(address) === 'unspecified';
