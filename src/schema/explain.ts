@@ -2,6 +2,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
 import { isRecord, type Path } from '../kube/json';
 import type { Problem } from '../kube/problems';
+import { looksLikeCredential } from './credentials';
 
 type Issue = z.core.$ZodIssue;
 
@@ -16,13 +17,16 @@ const TYPE_NAMES: Record<string, string> = {
   record: 'a map of keys and values',
 };
 const LONGEST_QUOTE = 60;
+const CREDENTIAL_AS_KEY = 'has a key that looks like a credential. Remove it.';
 
 /** A pasted key or a file's contents must not end up in a log, so only short, plain values are repeated. */
 function show(value: unknown): string {
   if (Array.isArray(value)) return 'this list';
   if (isRecord(value)) return 'this map';
   if (typeof value !== 'string') return typeof value === 'function' ? 'this function' : String(value);
-  return value.length > LONGEST_QUOTE || /private.key|-----BEGIN/i.test(value) ? 'this text' : JSON.stringify(value);
+  const isWithheld =
+    value.length > LONGEST_QUOTE || /private.key|-----BEGIN/i.test(value) || looksLikeCredential(value);
+  return isWithheld ? 'this text' : JSON.stringify(value);
 }
 
 /** "Did you mean ...?" where one choice is near enough, and the list of choices where none is. */
@@ -69,9 +73,16 @@ export function toProblems(issues: readonly Issue[], parent: Path = []): Problem
     const path = [...parent, ...(issue.path as Path)];
     if (issue.code === 'unrecognized_keys') {
       const hints = issue.message.split('\n');
-      return issue.keys.map((key, index) => ({ path: [...path, key], message: `is not a known key. ${hints[index]}` }));
+      return issue.keys.map((key, index) =>
+        looksLikeCredential(key)
+          ? { path, message: CREDENTIAL_AS_KEY }
+          : { path: [...path, key], message: `is not a known key. ${hints[index]}` },
+      );
     }
-    if (issue.code === 'invalid_key') return toProblems(issue.issues, path);
+    if (issue.code === 'invalid_key') {
+      const isCredential = looksLikeCredential(String(path.at(-1)));
+      return isCredential ? [{ path: path.slice(0, -1), message: CREDENTIAL_AS_KEY }] : toProblems(issue.issues, path);
+    }
     if (issue.code === 'invalid_union' && issue.input !== undefined && issue.errors.length > 0) {
       // The choices of our unions differ in type, so the one whose type fits is the one that was meant.
       const meant = issue.errors.find((choice) => !choice.some(isWrongType));

@@ -33,6 +33,8 @@ export interface Addon<Props extends CommonProps & { namespace?: string }> {
   /** The name and namespace, with their defaults filled in. */
   locate(props: Props): { name: string; namespace: string };
   build(context: Context<Props>): Blueprint;
+  /** Sees the input before validation, whose messages may quote it. */
+  guard?(input: unknown, render: (input: unknown) => Rendered): Rendered;
 }
 
 /** An add-on's objects by role, in the order in which they are applied. */
@@ -89,8 +91,7 @@ function checkLabels(context: Context): void {
   }
 }
 
-/** Validates props, builds the add-on, applies the patches and checks the result. Throws an `InputError`. */
-export function renderAddon<Props extends CommonProps & { namespace?: string }>(
+function renderInput<Props extends CommonProps & { namespace?: string }>(
   addon: Addon<Props>,
   input: unknown,
 ): Rendered {
@@ -118,6 +119,14 @@ export function renderAddon<Props extends CommonProps & { namespace?: string }>(
     return roles;
   });
   return { roles: result, warnings };
+}
+
+/** Validates props, builds the add-on, applies the patches and checks the result. Throws an `InputError`. */
+export function renderAddon<Props extends CommonProps & { namespace?: string }>(
+  addon: Addon<Props>,
+  input: unknown,
+): Rendered {
+  return addon.guard?.(input, (it) => renderInput(addon, it)) ?? renderInput(addon, input);
 }
 
 export function toResult({ roles, warnings }: Rendered): RenderResult {
