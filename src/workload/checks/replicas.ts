@@ -9,7 +9,8 @@ export const checkReplicas: Check = ({ object, pod, podLabels, scalesUpTo }, con
   const replicas = valueAt(object, ['spec', 'replicas']);
   const room = `each pod needs a control plane node of its own, and cluster.controlPlaneNodes is ${ceiling}`;
   if (ceiling && typeof replicas === 'number' && replicas > ceiling) {
-    diagnostics.error(['replicas'], `${replicas} replicas cannot all run: ${room}. Lower it, or use kind: DaemonSet.`);
+    const fix = 'kind' in context.props ? 'Lower it, or use kind: DaemonSet.' : 'Lower it.';
+    diagnostics.error(['replicas'], `${replicas} replicas cannot all run: ${room}. ${fix}`);
   }
 
   if (!scalesUpTo) return;
