@@ -12,7 +12,7 @@ const NEEDS_PERMISSIONS = new Map([
   ['enable-multi-networking', 'networks and gkenetworkparamsets'],
   ['enable-multi-subnet-cluster-phase1', 'nodetopologies'],
   ['enable-multi-project-mode', 'providerconfigs'],
-  ['manage-l4lb-logging', 'l4lbconfigs'],
+  ['manage-l4lb-logging', 'l4lbconfigs (configmaps in 1.37)'],
 ]);
 
 const PROP_OF_FLAG = new Map([

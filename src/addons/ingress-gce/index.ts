@@ -9,12 +9,13 @@ import { type Addon, type Blueprint, renderAddon, type RenderResult, toResult } 
 import { checkCredentials, inspectHostFile } from './credentials';
 import { buildDefaultBackend, inspectDefaultBackendService } from './default-backend';
 import { checkGceConf } from './gce-conf';
+import { refusePastedCredentials } from './guard';
 import { buildControllerPod, HEALTH_PORT_NAME } from './pod';
 import { buildRbac } from './rbac';
 import { ingressGceSchema, type IngressGceSettings } from './schema';
 
-/** The oldest whose source we compared with our flags and permissions. */
-const OLDEST_GLBC = '1.30.0';
+/** Older ones ignore FrontendConfigs without a flag that newer ones are about to drop. */
+const OLDEST_GLBC = '1.37.0';
 
 /** People tag their own builds as they like, and no flag depends on the version, so it may stay unknown. */
 function versionOf({ props, diagnostics }: Context<IngressGceSettings>): string | undefined {
@@ -91,6 +92,7 @@ export const ingressGce: Addon<IngressGceSettings> = {
   schema: ingressGceSchema,
   locate: ({ name, namespace }) => ({ name, namespace: namespace ?? name }),
   build,
+  guard: refusePastedCredentials,
 };
 
 /**

@@ -35,7 +35,7 @@ const CLUSTER_RULES = [
   ...createAndKeep('apiextensions.k8s.io', 'customresourcedefinitions', OWN_CRDS),
   watch('cloud.google.com', ['backendconfigs']),
   watch('networking.gke.io', ['frontendconfigs', 'servicenetworkendpointgroups']),
-  rule('networking.gke.io', ['servicenetworkendpointgroups'], ['get', 'create', 'update', 'patch', 'delete']),
+  rule('networking.gke.io', ['servicenetworkendpointgroups'], ['create', 'update', 'patch', 'delete']),
 ];
 
 const STATE_RULES = [

@@ -71,7 +71,7 @@ export const gceConfShape = {
     .describe("The name or URL of the nodes' VPC network. Omitted: the instance's own."),
   subnetwork: nameOrUrl('subnetworks')
     .optional()
-    .describe("The name or URL of the nodes' subnetwork. Omitted: the controller looks for one in the network."),
+    .describe("The name or URL of the nodes' subnetwork. Omitted: the region's, in an auto mode network only."),
   networkProject: project.optional().describe('The host project of a shared VPC. Omitted: `project`.'),
   nodeTags: z
     .array(
@@ -123,7 +123,7 @@ export const ingressGceSchema = z
     namespace: field.dnsLabel.optional().describe('Omitted: one named like the add-on, which is generated too.'),
     version: field.version
       .optional()
-      .describe("The release that `image` was built from, 1.30 or later. Omitted: the tag's, if it holds one."),
+      .describe("The release that `image` was built from, 1.37 or later. Omitted: the tag's, if it holds one."),
     replicas: field.count
       .optional()
       .describe('The pods elect leaders, and the rest stand by. Omitted: 2, or 1 where only one can run.'),
