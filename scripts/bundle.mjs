@@ -1,18 +1,37 @@
 // Bundles the command into one file: finding and reading hundreds of modules would take longer than its work.
-import { chmodSync, readFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 
-const { version, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
+const NOTICES = 'THIRD-PARTY-NOTICES.txt';
+const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+const { version, bin } = manifestOf('.');
+const command = bin['kube-addons'];
 
-await build({
+function noticeOf(folder) {
+  const { name, version, license } = manifestOf(folder);
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copying)\b/i.test(file));
+  if (files.length === 0) throw new Error(`${name} has no licence file, so it cannot be bundled with its notice.`);
+  const texts = files.sort().map((file) => readFileSync(join(folder, file), 'utf8').trim());
+  return [`== ${name} ${version} (${license})`, ...texts].join('\n\n');
+}
+
+const { metafile } = await build({
   entryPoints: ['src/cli/bin.ts'],
-  outfile: bin['kube-addons'],
+  outfile: command,
   bundle: true,
   minify: true,
   platform: 'node',
   target: 'node20',
-  banner: { js: '#!/usr/bin/env node' },
+  banner: {
+    js: `#!/usr/bin/env node\n// Holds code from other packages. Their licences are in ${NOTICES}, beside this file.`,
+  },
   define: { PACKAGE_VERSION: JSON.stringify(version) },
+  metafile: true,
   logLevel: 'warning',
 });
-chmodSync(bin['kube-addons'], 0o755);
+chmodSync(command, 0o755);
+
+const folders = Object.keys(metafile.inputs).flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
+const notices = [...new Set(folders)].sort().map(noticeOf);
+writeFileSync(join(dirname(command), NOTICES), `${notices.join('\n\n\n')}\n`);
