@@ -652,8 +652,8 @@ export interface IngressGceProps {
   /** @defaultValue one named like the add-on, which is generated too. */
   readonly namespace?: string;
   /**
-   * The release that `image` was built from, 1.37 or later.
-   * @defaultValue the tag's, if it holds one.
+   * The release that `image` was built from, 1.34 or later.
+   * @defaultValue the tag's, or else taken to be 1.37 or later.
    */
   readonly version?: string;
   /**

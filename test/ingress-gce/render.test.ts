@@ -173,9 +173,18 @@ describe('the controller', () => {
   test('an old release is refused, and a tag without a version is not', () => {
     const image = 'registry.k8s.io/ingress-gce-glbc-amd64:v1.8.0';
     expect(errorsFor({ image })).toEqual(starting('image: version 1.8.0 is too old'));
-    expect(errorsFor({ version: '1.36.7' })).toEqual(starting('version: version 1.36.7 is too old'));
+    expect(errorsFor({ version: '1.33.1' })).toEqual(starting('version: version 1.33.1 is too old'));
     expect(errorsFor({ image, version: '1.37' })).toEqual([]);
     expect(errorsFor({ image: 'registry.example/glbc:acbcf5d' })).toEqual([]);
+  });
+
+  test.each([
+    ['v1.36.7', true],
+    ['v1.37.0', false],
+    ['acbcf5d', false],
+  ])('with the tag %s, FrontendConfigs are switched on by a flag: %s', (tag, hasFlag) => {
+    const { args } = containerOf(render({ image: `registry.example/glbc:${tag}` }));
+    expect(args.includes('--enable-frontend-config=true')).toBe(hasFlag);
   });
 
   test('on the host network, it keeps off reserved ports and to one pod a node', () => {

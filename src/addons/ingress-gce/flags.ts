@@ -1,3 +1,4 @@
+import { isAtLeast } from '../../kube/version';
 import type { Context } from '../../workload/context';
 import { CONFIG_FLAG } from './credentials';
 import { BACKEND_PORT_NAME, defaultBackendName } from './default-backend';
@@ -41,7 +42,7 @@ function checkExtraArgs({ props, diagnostics }: Context<IngressGceSettings>, our
 }
 
 /** The command line: our flags, then the user's. By default, one process runs all three controllers that Ingress needs. */
-export function controllerArgs(context: Context<IngressGceSettings>, configPath: string): string[] {
+export function controllerArgs(context: Context<IngressGceSettings>, configPath: string, version?: string): string[] {
   const { namespace, props } = context;
   const flags = {
     [CONFIG_FLAG]: configPath,
@@ -55,6 +56,8 @@ export function controllerArgs(context: Context<IngressGceSettings>, configPath:
     'enable-finalizer-add': true,
     'enable-finalizer-remove': true,
     'enable-v2-frontend-namer': true,
+    // Later releases have it on, and are about to drop the flag.
+    ...(version && !isAtLeast(version, '1.37.0') && { 'enable-frontend-config': true }),
     v: props.verbosity,
   };
   checkExtraArgs(context, flags);

@@ -14,10 +14,10 @@ import { buildControllerPod, HEALTH_PORT_NAME } from './pod';
 import { buildRbac } from './rbac';
 import { ingressGceSchema, type IngressGceSettings } from './schema';
 
-/** Older ones ignore FrontendConfigs without a flag that newer ones are about to drop. */
-const OLDEST_GLBC = '1.37.0';
+/** The oldest whose source was compared with our flags and permissions. */
+const OLDEST_GLBC = '1.34.0';
 
-/** People tag their own builds as they like, and no flag depends on the version, so it may stay unknown. */
+/** People tag their own builds as they like, so the version may stay unknown. It then counts as a recent one. */
 function versionOf({ props, diagnostics }: Context<IngressGceSettings>): string | undefined {
   const version = props.version ? parseVersion(props.version)?.join('.') : versionOfImage(props.image);
   if (version && !isAtLeast(version, OLDEST_GLBC)) {
@@ -53,6 +53,7 @@ function build(context: Context<IngressGceSettings>): Blueprint {
   checkGceConf(context);
 
   const serviceAccountName = props.serviceAccount.name ?? name;
+  const version = versionOf(context);
   const selector = identityLabels(context);
   const defaultBackend = buildDefaultBackend(context);
 
@@ -61,10 +62,10 @@ function build(context: Context<IngressGceSettings>): Blueprint {
       serviceAccount: buildServiceAccount(context, serviceAccountName, props.serviceAccount),
       ...buildRbac(context, serviceAccountName),
       workload: buildController(context, {
-        ...buildControllerPod(context, serviceAccountName),
+        ...buildControllerPod(context, serviceAccountName, version),
         name,
         selector,
-        version: versionOf(context),
+        version,
         replicas: props.replicas,
       }),
       disruptionBudget: buildDisruptionBudget(context, name, selector),

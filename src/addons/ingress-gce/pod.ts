@@ -36,6 +36,7 @@ function credentialsFile(props: IngressGceSettings): Mounted | undefined {
 export function buildControllerPod(
   context: Context<IngressGceSettings>,
   serviceAccountName: string,
+  version: string | undefined,
 ): { pod: PodSpec; podAnnotations?: Labels } {
   const { props } = context;
   const config = hasOwnGceConf(props) ? undefined : revisionFiles({ [CONFIG.file]: writeGceConf(props) });
@@ -49,7 +50,7 @@ export function buildControllerPod(
     container: {
       name: 'glbc',
       image: props.image,
-      args: controllerArgs(context, pathOf(CONFIG)),
+      args: controllerArgs(context, pathOf(CONFIG), version),
       env: config && credentials ? [{ name: KEY_VARIABLE, value: pathOf(KEY) }] : [],
       ports: [{ name: HEALTH_PORT_NAME, containerPort: props.healthPort, protocol: 'TCP' }],
       // A leader calls Google for each probe, so the quick one runs only at the start, and stands in for readiness.

@@ -123,7 +123,9 @@ export const ingressGceSchema = z
     namespace: field.dnsLabel.optional().describe('Omitted: one named like the add-on, which is generated too.'),
     version: field.version
       .optional()
-      .describe("The release that `image` was built from, 1.37 or later. Omitted: the tag's, if it holds one."),
+      .describe(
+        "The release that `image` was built from, 1.34 or later. Omitted: the tag's, or else taken to be 1.37 or later.",
+      ),
     replicas: field.count
       .optional()
       .describe('The pods elect leaders, and the rest stand by. Omitted: 2, or 1 where only one can run.'),
