@@ -4,8 +4,8 @@ import { fieldOf, type Input, Inventory, titleOf } from './input/inventory';
 import { NodeGroups } from './node-groups';
 import type { CheckOptions, CheckReport, Finding } from './report';
 import { RULES } from './rules';
-import { configKeyOf } from './rules/own-addons';
-import type { Hit, Rule } from './rules/rule';
+import { configKeyOf, settingFor } from './rules/own-addons';
+import type { Hit, Rule, Setting } from './rules/rule';
 import { Survey } from './survey';
 import { listed } from './words';
 
@@ -29,10 +29,20 @@ function refuseTheUncheckable({ input, live }: Inventory, ignore: readonly strin
   if (problems.length > 0) throw new InputError(problems);
 }
 
-function findingOf(rule: Rule, { subject, path, message, remedy, setting, severity = rule.severity }: Hit): Finding {
+/** Where a setting is in the config file: under its add-on, else among the shared ones, else the add-on itself. */
+function configLineOf({ path, lineAt }: NonNullable<Input['config']>, setting: Setting | undefined): number {
+  const key = setting?.[0].split('.') ?? [];
+  const own = lineAt([...path, ...key]);
+  const isShared = key[0] === 'placement' && own === lineAt(path) && lineAt(key) !== lineAt([]);
+  return isShared ? lineAt(key) : own;
+}
+
+function findingOf(rule: Rule, hit: Hit): Finding {
+  const { subject, path, message, remedy, severity = rule.severity } = hit;
   const { config, file, object } = subject;
+  const setting = hit.setting && settingFor(object, hit.setting);
   const addon = config ? formatPath(config.path) : configKeyOf(object);
-  const line = config ? config.lineAt([...config.path, ...(setting?.[0].split('.') ?? [])]) : subject.lineAt?.(path);
+  const line = config ? configLineOf(config, setting) : subject.lineAt?.(path);
   return {
     rule: rule.id,
     severity,

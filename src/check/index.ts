@@ -1,5 +1,5 @@
 import { type Manifest, readManifests } from '../kube/manifests';
-import { mapTogether, refuse } from '../kube/problems';
+import { InputError, mapTogether, refuse } from '../kube/problems';
 import { checkObjects } from './check';
 import type { CheckOptions, CheckReport } from './report';
 
@@ -9,8 +9,12 @@ function read(name: string, input: string | readonly object[]): Manifest[] {
   if (typeof input === 'string') return readManifests([{ name, text: input }]);
   if (typeof input !== 'object') return refuse('must be YAML or JSON text, or an array of objects.', { file: name });
   // Through JSON, so that objects are read just as a file is, and the caller's own are never touched.
-  const manifests = readManifests([{ name, text: JSON.stringify(input) }]);
-  return manifests.map(({ object }) => ({ object }));
+  try {
+    return readManifests([{ name, text: JSON.stringify(input) }]).map(({ object }) => ({ object }));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(error.problems.map(({ line, ...problem }) => problem));
+  }
 }
 
 /**

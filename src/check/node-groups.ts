@@ -49,17 +49,20 @@ export class NodeGroups {
   }
 
   rowOf({ eligible, contender }: Assessment): WorkloadReport['groups'] {
+    const { groupOf, groups } = this;
     const { refusals } = contender.prospects;
-    const counts = this.groups.map(() => 0);
-    for (const node of eligible) counts[this.groupOf[node] ?? 0] = (counts[this.groupOf[node] ?? 0] ?? 0) + 1;
-    return counts.map((count, group) => {
-      if (count > 0) return { eligible: count };
-      const tally = new Int32Array(Object.keys(FILTER_RULES).length + 1);
-      for (let node = 0; node < refusals.length; node++) {
-        const filter = refusals[node] ?? 0;
-        if (this.groupOf[node] === group) tally[filter] = (tally[filter] ?? 0) + 1;
-      }
-      return { eligible: 0, refusedBy: FILTER_RULES[tally.lastIndexOf(Math.max(...tally)) as Filter] };
-    });
+    const counts = new Int32Array(groups.length);
+    for (let at = 0; at < eligible.length; at++) {
+      const group = groupOf[eligible[at] ?? 0] ?? 0;
+      counts[group] = (counts[group] ?? 0) + 1;
+    }
+    const last = new Uint8Array(groups.length);
+    for (let node = 0; node < refusals.length; node++) {
+      const group = groupOf[node] ?? 0;
+      last[group] = Math.max(last[group] ?? 0, refusals[node] ?? 0);
+    }
+    return [...counts].map((count, group) =>
+      count > 0 ? { eligible: count } : { eligible: 0, refusedBy: FILTER_RULES[last[group] as Filter] },
+    );
   }
 }

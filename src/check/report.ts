@@ -12,7 +12,7 @@ export interface WorkloadReport {
   /** The nodes that could take the first replica. */
   eligibleNodes: string[];
   verdict: Verdict;
-  /** For each of the report's `nodeGroups`: its eligible nodes or, with none, the rule that refuses most of them. */
+  /** For each of the report's `nodeGroups`: its eligible nodes or, with none, the rule that refuses the nearest of them. */
   groups: { eligible: number; refusedBy?: string }[];
 }
 

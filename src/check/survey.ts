@@ -78,7 +78,8 @@ export class Survey {
   }
 
   namesOf(nodes: readonly number[]): string[] {
-    return nodes.map((node) => this.nodes.at(node).name);
+    const { names } = this.nodes;
+    return nodes.map((node) => names[node] as string);
   }
 
   private judge(workload: Workload, contender: Contender, forecast: Forecast, allDoubts: Doubt[]) {

@@ -70,11 +70,11 @@ export class Inventory {
 
   constructor(manifests: readonly Input[], snapshot: readonly Manifest[], defaultNamespace: string) {
     const entries = mapTogether([...manifests, ...snapshot], (manifest, index): Entry => {
-      const checked = validated(manifest);
-      const { kind, metadata } = checked.object;
+      const { object, file, lineAt, config } = validated<Input>(manifest);
+      const { kind, metadata } = object;
       const isLive = index >= manifests.length;
       const namespace = CLUSTER_SCOPED.has(kind) ? '' : metadata.namespace || (isLive ? 'default' : defaultNamespace);
-      return { ...checked, namespace, isLive };
+      return { object, file, lineAt, config, namespace, isLive };
     });
     this.input = new Shelf(entries.slice(0, manifests.length));
     this.live = new Shelf(entries.slice(manifests.length));

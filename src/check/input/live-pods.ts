@@ -76,15 +76,16 @@ export function livePodsOf(
       const conditions = fieldOf(entry, 'status', 'conditions');
       const isUnready =
         Array.isArray(conditions) && conditions.some((it) => it?.type === 'Ready' && it.status !== 'True');
-      (successor ? remembered(replaced, successor, () => []) : staying).push({
-        ...pod,
-        name,
-        node,
-        priority: Number(spec.priority ?? 0),
-        isTerminating: !!deletionTimestamp,
-        isReady: !isUnready,
-        ownerKind: ownerOf(entry)?.kind,
-      });
+      (successor ? remembered(replaced, successor, () => []) : staying).push(
+        Object.assign(pod, {
+          name,
+          node,
+          priority: Number(spec.priority ?? 0),
+          isTerminating: !!deletionTimestamp,
+          isReady: !isUnready,
+          ownerKind: ownerOf(entry)?.kind,
+        }),
+      );
     } else if (!spec.nodeName && !successor && !deletionTimestamp) {
       const likeness = JSON.stringify([pod, [...pod.requests]], (key, value: unknown) =>
         ['containers', 'initContainers', 'volumes'].includes(key) ? undefined : value,

@@ -4,13 +4,14 @@ import { parseQuantity } from '../../kube/quantity';
 
 const some = <T extends z.ZodRawShape>(fields: T) => z.object(fields).partial();
 
+// Nearly every quantity in a snapshot is of the first form, which is much quicker to recognise.
+const isQuantity = (value: unknown): boolean =>
+  (typeof value === 'string' && /^\d{1,18}(?:m|[KMG]i)?$/.test(value)) || (parseQuantity(value) ?? -1n) >= 0n;
+
 const text = z.string();
 const count = z.int().min(0);
 const labels = z.record(text, text);
-const quantities = z.record(
-  text,
-  z.custom((value) => (parseQuantity(value) ?? -1n) >= 0n, 'is not a quantity. Write it like 100m, 0.5 or 128Mi.'),
-);
+const quantities = z.record(text, z.custom(isQuantity, 'is not a quantity. Write it like 100m, 0.5 or 128Mi.'));
 const resources = some({ requests: quantities, limits: quantities });
 const amount = z.custom(
   (value) => (typeof value === 'string' ? /^\d+%$/.test(value) : Number.isInteger(value) && Number(value) >= 0),

@@ -1,6 +1,5 @@
 import { type Entry, fieldOf, titleOf } from '../input/inventory';
 import type { Survey } from '../survey';
-import { configKeyOf } from './own-addons';
 import type { Rule } from './rule';
 import { clusterIpsOf } from './services';
 
@@ -13,7 +12,7 @@ function isClusterDns(service: Entry, { distribution }: Survey): boolean {
     [...DNS_NAMES, distribution.dns.serviceName].includes(name) &&
     /^(?:kube-system|openshift-dns)$/.test(service.namespace);
   return (
-    (isNamedSo || DNS_NAMES.includes(labels?.['k8s-app'] ?? '') || configKeyOf(service.object) === 'coreDns') &&
+    (isNamedSo || DNS_NAMES.includes(labels?.['k8s-app'] ?? '')) &&
     (!ports || ports.some(({ port }) => port === 53)) &&
     clusterIpsOf(service)[0] !== 'None'
   );

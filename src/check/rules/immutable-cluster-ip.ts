@@ -29,7 +29,7 @@ export const immutableClusterIp: Rule = {
           message: `The apply will be refused: the cluster IP ${ip} belongs to the live ${titleOf(holder)}.`,
           remedy: "Take that Service's name to update it in place, delete it first, or use another address.",
           setting: [
-            'serviceName',
+            'service.name',
             `to ${holder.object.metadata.name} to update that Service in place, or use another address`,
           ],
         };

@@ -86,7 +86,7 @@ const hostPort: Explain = ({ ports, workload }, nodes, { occupancy }) => {
   const field = ['containers', Math.max(0, container), 'ports'];
   if (!taken) {
     return {
-      cause: `that can each give host port ${port?.port}/${port?.protocol} to one pod`,
+      cause: `where host port ${port?.port}/${port?.protocol} serves one pod`,
       field,
       remedy: 'Run no more replicas than there are nodes for them, or drop the host port.',
       setting: ['replicas', 'to no more than the nodes that can take a pod'],
@@ -100,10 +100,17 @@ const hostPort: Explain = ({ ports, workload }, nodes, { occupancy }) => {
   };
 };
 
-/** The config key behind one of the host ports of our own ingress controller. */
+const PORT_KEYS = new Map([
+  ['web', 'expose.httpPort'],
+  ['websecure', 'expose.httpsPort'],
+  ['http3', 'expose.httpsPort'],
+  ['metrics', 'metricsPort'],
+  ['traefik', 'healthPort'],
+]);
+
+/** The config key behind a host port of our own Traefik, which names its ports after its entry points. */
 export function portSetting(portName: string | undefined, how: string): Setting | undefined {
-  const key = { web: 'expose.httpPort', websecure: 'expose.httpsPort' }[portName ?? ''];
-  return key === undefined ? undefined : [key, how];
+  return portName ? [PORT_KEYS.get(portName) ?? `entryPoints.${portName}.port`, how] : undefined;
 }
 
 export const REFUSALS: Record<Filter, Explain> = {

@@ -8,6 +8,7 @@ import { MOST_CELLS, tryEveryOrder } from './orders';
 import type { Prospects } from './prospects';
 import { allowance, cellsOf, isOpen, lowestCount, Nest, type Quota, total } from './quotas';
 import type { Blocker, Opposition } from './rivals';
+import { sumPositive, valueNodes } from './sweeps';
 
 const roundUp = (value: number): number => Math.max(0, Math.ceil(value - 1e-6));
 
@@ -19,7 +20,7 @@ const roundUp = (value: number): number => Math.max(0, Math.ceil(value - 1e-6));
 function* pricesFor(nodes: readonly number[], { budget, unit, thresholds }: Opposition): Generator<number> {
   yield 0;
   if (budget === 0) return;
-  const room = sumOf(nodes, (node) => Math.max(0, thresholds[node] ?? 0));
+  const room = sumPositive(nodes, thresholds);
   const step = nodes.length > 100 ? 4 : 1.5;
   for (let price = 1 / unit; price * room * step >= 1; price /= step) yield price;
 }
@@ -49,7 +50,7 @@ function underNest(
   opposition: Opposition,
   wanted: number,
 ): number {
-  const { spare, thresholds, budget, blockers, arrivals } = opposition;
+  const { budget, blockers, arrivals } = opposition;
   const { rising, quotas } = nest;
   const arriving = (quota: Quota): number => arrivals.get(quota) ?? 0;
   const allArrivals = sumOf(quotas, arriving);
@@ -58,11 +59,7 @@ function underNest(
 
   // Blockers and counted rivals are either assumed to be in every domain, or charged for one by one.
   const attempt = (price: number, isCharged: boolean): number => {
-    const most = isCharged ? wanted + allArrivals : Infinity;
-    for (let position = 0; position < nodes.length; position++) {
-      const node = nodes[position] ?? 0;
-      values[position] = Math.min(most, slots[node] ?? 0, Math.max(spare[node] ?? 0, price * (thresholds[node] ?? 0)));
-    }
+    valueNodes(nodes, values, slots, isCharged ? wanted + allArrivals : Infinity, opposition, price);
     for (const { topology, reaches } of isCharged ? [] : blockers) {
       nodes.forEach((node, position) => reaches[topology.domainOf[node] ?? 0] && (values[position] = 0));
     }

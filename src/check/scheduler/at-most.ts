@@ -4,8 +4,10 @@ import { FILTER } from './filters';
 import { MOST_CELLS, tryEveryOrder } from './orders';
 import type { Prospects } from './prospects';
 import { cellsOf, isOpen, lowestCount, Nest, type Quota, total } from './quotas';
+import { countSlots } from './sweeps';
 
 function underQuotas(nodes: readonly number[], slots: Uint16Array, quotas: readonly Quota[], wanted: number): number {
+  if (quotas.length === 0) return Math.min(wanted, countSlots(nodes, slots, wanted));
   const room = new Float64Array(nodes.length);
   for (let position = 0; position < nodes.length; position++) room[position] = slots[nodes[position] ?? 0] ?? 0;
   const floors = new Map<Quota, number>();

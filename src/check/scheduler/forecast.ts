@@ -6,6 +6,7 @@ import { domainsOf } from './nodes';
 import { beside } from './prospects';
 import { allowance, cellsOf, isOpen } from './quotas';
 import type { Blocker, Contender, Opposition, Rivals } from './rivals';
+import { marked } from './sweeps';
 
 /** How many replicas get a node, counted up to one more than the workload wants, which is what a rollout needs. */
 export interface Forecast {
@@ -33,7 +34,7 @@ export class Forecaster {
       // Rivals that a spread counts can raise its floor without limit.
       const quotas = prospects.quotas.filter((quota) => !opposition.arrivals.has(quota));
 
-      let eligible = nodes.filter((node) => !refusals[node]);
+      let eligible = marked(nodes, refusals, false);
       let most = opposition.arrivals.size > 0 ? mostAlone(prospects, replicas + 1, quotas) : contender.mostAlone;
       if (partners.length > 0) {
         const mayHavePartner = beside(affinity, [...new Set(partners.map((it) => it.prospects.nodes))].flat());
@@ -49,7 +50,7 @@ export class Forecaster {
       return {
         least,
         most,
-        eligible: eligible.length === nodes.length ? nodes : eligible,
+        eligible,
         involved: least < replicas ? involved : [],
       };
     });

@@ -58,11 +58,14 @@ export function untoleratedTaints({ nodeName, tolerations = [] }: PodSpec, taint
 export class Nodes {
   readonly all: Node[];
   readonly indexes: Map<string, number>;
+  readonly names: string[];
+  readonly everyIndex: number[];
   /** Each node as a domain of its own. */
   readonly each: Topology;
   private readonly byTaints: number[][];
   private readonly topologies = new Map<string, Topology>();
   private readonly reaches = new Map<string, Reach>();
+  private readonly distinctReaches = new Map<string, Reach>();
 
   constructor(entries: readonly Entry[], reader: AmountReader) {
     this.all = entries.map((entry) => {
@@ -79,6 +82,8 @@ export class Nodes {
       };
     });
     this.indexes = new Map(this.all.map(({ name }, index) => [name, index]));
+    this.names = this.all.map(({ name }) => name);
+    this.everyIndex = [...this.all.keys()];
     this.each = { domainOf: Int32Array.from(this.all, (_, index) => index + 1), size: this.count + 1 };
     this.byTaints = [...groupBy(this.all.keys(), (index) => JSON.stringify(this.at(index).taints)).values()];
   }
@@ -104,7 +109,12 @@ export class Nodes {
   reachOf(pod: PodSpec): Reach {
     const terms = pod.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
     const signature = JSON.stringify([pod.nodeName, pod.nodeSelector, terms, pod.tolerations]);
-    return remembered(this.reaches, signature, () => this.findReach(pod, terms));
+    return remembered(this.reaches, signature, () => {
+      const reach = this.findReach(pod, terms);
+      // Constraints that are written differently often come to the same nodes.
+      const outcome = [reach.refusals, reach.isTolerated].map((marks) => new TextDecoder().decode(marks)).join();
+      return remembered(this.distinctReaches, outcome, () => reach);
+    });
   }
 
   private findReach(pod: PodSpec, terms: NodeSelectorTerm[] | undefined): Reach {

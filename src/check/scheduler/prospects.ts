@@ -5,6 +5,7 @@ import { FILTER, type Filter } from './filters';
 import { domainsOf, type Reach, type Topology } from './nodes';
 import type { Occupancy } from './occupancy';
 import { isOpen, lowestCount, type Quota, UNCOUNTED } from './quotas';
+import { fillSlots, fitResource, marked } from './sweeps';
 
 export interface Prospects {
   pod: Pod;
@@ -44,25 +45,22 @@ function spreadQuota(
   const topology = seesOneNode ? nodes.each : nodes.topology(spread.topologyKey);
   const { domainOf, size } = topology;
 
-  const isCounted = new Uint8Array(nodes.count).fill(1);
   const needed = [
-    ...pod.spreads.map(({ topologyKey }) => nodes.topology(topologyKey).domainOf),
     ...(spread.honorsAffinity ? [reach.isSelected] : []),
     ...(spread.honorsTaints ? [reach.isTolerated] : []),
+    ...pod.spreads.map(({ topologyKey }) => nodes.topology(topologyKey).domainOf),
   ];
-  for (const holds of needed) for (let node = 0; node < holds.length; node++) if (!holds[node]) isCounted[node] = 0;
-
+  const counted = needed.reduce((some, marks) => marked(some, marks), nodes.everyIndex);
   const counts = new Int32Array(size).fill(UNCOUNTED);
   let domains = 0;
-  for (let node = 0; node < isCounted.length; node++) {
+  for (const node of counted) {
     const domain = domainOf[node] ?? 0;
-    if (!isCounted[node] || counts[domain] === 0) continue;
+    if (counts[domain] === UNCOUNTED) domains++;
     counts[domain] = 0;
-    domains++;
   }
   for (const { node, isTerminating } of pods.selectedBy(spread)) {
     const domain = domainOf[node] ?? 0;
-    if (isCounted[node] && !isTerminating) counts[domain] = (counts[domain] ?? 0) + 1;
+    if (!isTerminating && needed.every((marks) => marks[node])) counts[domain] = (counts[domain] ?? 0) + 1;
   }
   const hasFixedFloor = seesOneNode || domains < spread.minDomains;
   const floor = hasFixedFloor ? 0 : lowestCount(counts);
@@ -112,15 +110,10 @@ export function prospectsOf(applicant: Omit<Applicant, 'entry'>, occupancy: Occu
   };
 
   const most = applicant.replicas === 'per-node' || pod.ports.length > 0 ? 1 : MOST_SLOTS;
-  for (const node of reach.nodes) slots[node] = most;
+  fillSlots(reach.nodes, slots, most);
   for (const port of pod.ports) for (const { node } of pods.holdersOf(port)) refuse(node, FILTER.hostPort);
   for (const [resource, amount] of pod.requests) {
-    const free = occupancy.free(resource);
-    for (const node of reach.nodes) {
-      const room = (free[node] ?? 0) / amount;
-      if (room < 1) refuse(node, FILTER.resources);
-      else if (room < (slots[node] ?? 0)) slots[node] = Math.floor(room);
-    }
+    fitResource(reach.nodes, slots, refusals, FILTER.resources, occupancy.free(resource), amount);
   }
   for (const { topologyKey, pods: enemies } of pods.enemiesOf(pod)) {
     if (enemies.length === 0) continue;
@@ -138,7 +131,7 @@ export function prospectsOf(applicant: Omit<Applicant, 'entry'>, occupancy: Occu
     pod.affinity.every((term) => pods.selects(term, pod)) &&
     !partners.some((node) => affinity.some(({ domainOf }) => domainOf[node]));
   for (const { domainOf } of affinity)
-    for (const node of reach.nodes) if (!domainOf[node]) refuse(node, FILTER.podAffinity);
+    for (const node of marked(reach.nodes, domainOf, false)) refuse(node, FILTER.podAffinity);
   if (affinity.length > 0 && !isPioneer) {
     const hasPartner = beside(affinity, partners);
     for (const node of reach.nodes) if (!hasPartner(node)) refusals[node] ||= FILTER.podAffinity;
@@ -146,20 +139,20 @@ export function prospectsOf(applicant: Omit<Applicant, 'entry'>, occupancy: Occu
 
   for (const { topologyKey } of pod.spreads) {
     const { domainOf } = nodes.topology(topologyKey);
-    for (const node of reach.nodes) if (!domainOf[node]) refuse(node, FILTER.spread);
+    for (const node of marked(reach.nodes, domainOf, false)) refuse(node, FILTER.spread);
   }
   const spreads = pod.spreads.flatMap((spread) => spreadQuota(spread, applicant, reach, occupancy));
-  for (const quota of spreads)
-    for (const node of reach.nodes) if (!isOpen(quota, node)) refusals[node] ||= FILTER.spread;
+  for (const quota of spreads) {
+    for (const node of reach.nodes.filter((it) => !isOpen(quota, it))) refusals[node] ||= FILTER.spread;
+  }
 
-  const open = reach.nodes.filter((node) => slots[node]);
   return {
     pod,
     replicas: applicant.replicas === 'per-node' ? reach.nodes.length : applicant.replicas,
     reach,
     refusals,
     slots,
-    nodes: open.length === reach.nodes.length ? reach.nodes : open,
+    nodes: marked(reach.nodes, slots),
     quotas: [...antiAffinityQuotas(pod, occupancy), ...spreads],
     affinity,
     isPioneer,

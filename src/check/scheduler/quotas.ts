@@ -80,20 +80,29 @@ export class Nest {
 
   /** From what each node in the list takes, what each of the coarsest domains takes. */
   fold(ofNodes: Float64Array, floorOf: (quota: Quota) => number): Float64Array {
-    return this.quotas.reduce((children, quota, level) => {
-      const parentOf = this.parents[level] as Int32Array;
-      const sums = new Float64Array(quota.topology.size);
-      for (let child = 0; child < children.length; child++) {
-        const parent = parentOf[child] ?? -1;
-        if (parent !== -1) sums[parent] = (sums[parent] ?? 0) + (children[child] ?? 0);
-      }
-      const floor = floorOf(quota);
-      for (let domain = 0; domain < sums.length; domain++) {
-        sums[domain] = Math.min(sums[domain] ?? 0, allowance(quota, domain, floor));
-      }
-      return sums;
-    }, ofNodes);
+    return this.quotas.reduce(
+      (children, quota, level) => foldLevel(children, this.parents[level] as Int32Array, quota, floorOf(quota)),
+      ofNodes,
+    );
   }
+}
+
+function foldLevel(
+  children: Float64Array,
+  parentOf: Int32Array,
+  { counts, maxSkew }: Quota,
+  floor: number,
+): Float64Array {
+  const sums = new Float64Array(counts.length);
+  for (let child = 0; child < children.length; child++) {
+    const parent = parentOf[child] as number;
+    if (parent !== -1) sums[parent] = (sums[parent] as number) + (children[child] as number);
+  }
+  for (let domain = 0; domain < sums.length; domain++) {
+    const count = counts[domain] as number;
+    if (count !== UNCOUNTED) sums[domain] = Math.min(sums[domain] as number, Math.max(0, floor + maxSkew - count));
+  }
+  return sums;
 }
 
 export function total(values: Float64Array): number {

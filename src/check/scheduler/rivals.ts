@@ -9,6 +9,7 @@ import type { Occupancy } from './occupancy';
 import { PodIndex } from './pod-index';
 import { type Prospects, prospectsOf } from './prospects';
 import type { Quota } from './quotas';
+import { addLoad, countSlots, lowerToRoom, sumPositive } from './sweeps';
 
 export interface Contender extends Pod {
   applicant: Applicant;
@@ -32,7 +33,7 @@ export interface Blocker {
 }
 
 export interface Opposition {
-  /** The replicas that each node has room for with every rival on it that could be. */
+  /** The replicas that each node has room for with every rival on it that could be, before rounding down. */
   spare: Float64Array;
   /** A pod's weight is its largest request, as a share of an average node. This is one replica's. */
   unit: number;
@@ -47,15 +48,12 @@ export interface Opposition {
   mayGoElsewhere: boolean;
 }
 
-/** The pods of a contender that one node can end up with. */
-const mostOnNode = ({ count, prospects }: Contender, node: number): number =>
-  Math.min(count, prospects.slots[node] ?? 0);
-
 export class Rivals {
   readonly all: Contender[];
   readonly index: PodIndex<Contender>;
   /** By resource, what each node holds if every contender puts all it can there; and the same for those that do not roam. */
   private readonly loads = new Map<string, { all: Float64Array; settled: Float64Array }>();
+  private readonly byReach = new Map<Reach, Contender[]>();
   private readonly neighbours = new Map<Reach, Contender[]>();
   private readonly scales = new Map<Reach, Map<string, { shares: Map<string, number>; weight: number }>>();
 
@@ -67,39 +65,32 @@ export class Rivals {
     this.all = applicants.map((applicant) => {
       const prospects = prospectsOf(applicant, occupancy);
       const { nodes, slots, replicas } = prospects;
-      const room = sumOf(nodes, (node) => Math.min(replicas, slots[node] ?? 0));
+      const room = countSlots(nodes, slots, replicas);
       const count = Math.min(replicas, room);
-      return {
-        ...applicant.pod,
-        applicant,
-        prospects,
-        count,
-        roams: count < room,
-        mostAlone: mostAlone(prospects, replicas + 1),
-      };
+      const own = { applicant, prospects, count, roams: count < room, mostAlone: mostAlone(prospects, replicas + 1) };
+      // Not a spread, which would give each contender a hidden class of its own and slow every loop over them.
+      return Object.assign({}, applicant.pod, own);
     });
     for (const contender of this.all.filter(({ count }) => count > 0)) {
       this.index.add(contender);
+      remembered(this.byReach, contender.prospects.reach, () => []).push(contender);
       for (const [resource, amount] of contender.requests) {
         const { all, settled } = this.loadOf(resource);
-        for (const node of contender.prospects.nodes) {
-          const load = mostOnNode(contender, node) * amount;
-          all[node] = (all[node] ?? 0) + load;
-          if (!contender.roams) settled[node] = (settled[node] ?? 0) + load;
-        }
+        const { nodes, slots } = contender.prospects;
+        for (const load of contender.roams ? [all] : [all, settled])
+          addLoad(nodes, slots, contender.count, amount, load);
       }
     }
   }
 
   /** The contenders that can get to one of the nodes. */
   near(reach: Reach): Contender[] {
-    return remembered(this.neighbours, reach, () => {
-      const meets = new Map<Reach, boolean>();
-      return this.all.filter(({ count, prospects: { reach: theirs } }) => {
+    return remembered(this.neighbours, reach, () =>
+      [...this.byReach].flatMap(([theirs, contenders]) => {
         const [fewer, more] = theirs.nodes.length < reach.nodes.length ? [theirs, reach] : [reach, theirs];
-        return count > 0 && remembered(meets, theirs, () => fewer.nodes.some((node) => !more.refusals[node]));
-      });
-    });
+        return fewer.nodes.some((node) => !more.refusals[node]) ? contenders : [];
+      }),
+    );
   }
 
   partnersOf(contender: Contender): Contender[] {
@@ -107,7 +98,7 @@ export class Rivals {
   }
 
   oppositionTo(contender: Contender): Opposition {
-    const { nodes, quotas } = contender.prospects;
+    const { nodes, slots, quotas } = contender.prospects;
     const { shares, weight } = this.scaleFor(contender);
     const unit = weightOf(contender, shares);
     const spare = new Float64Array(this.occupancy.nodes.count).fill(Infinity);
@@ -115,14 +106,10 @@ export class Rivals {
     for (const [resource, amount] of contender.requests) {
       const free = this.occupancy.free(resource);
       const { all, settled } = this.loadOf(resource);
-      const share = shares.get(resource) ?? 0;
-      for (const node of nodes) {
-        const own = mostOnNode(contender, node) * amount;
-        const left = (free[node] ?? 0) - (all[node] ?? 0) + own;
-        const open = (free[node] ?? 0) - (settled[node] ?? 0) + (contender.roams ? 0 : own);
-        spare[node] = Math.min(spare[node] ?? 0, Math.max(0, Math.floor(left / amount)));
-        thresholds[node] = Math.min(thresholds[node] ?? 0, (open - amount + 1) * share);
-      }
+      const own = { slots, pods: contender.count, amount };
+      const ownSettled = contender.roams ? { ...own, pods: 0 } : own;
+      lowerToRoom(nodes, spare, { free, load: all }, own, 0, amount);
+      lowerToRoom(nodes, thresholds, { free, load: settled }, ownSettled, amount - 1, 1 / (shares.get(resource) ?? 1));
     }
     const arrivals = new Map<Quota, number>();
     for (const quota of quotas.filter(({ filter }) => filter === FILTER.spread)) {
@@ -188,8 +175,7 @@ export class Rivals {
       const shares = new Map(
         resources.map((resource) => {
           const free = this.occupancy.free(resource);
-          const amounts = reach.nodes.map((node) => free[node] ?? 0).filter((amount) => amount > 0);
-          return [resource, amounts.length / sumOf(amounts, Number) || 1];
+          return [resource, reach.nodes.length / (sumPositive(reach.nodes, free) || 1)];
         }),
       );
       return { shares, weight: sumOf(this.near(reach), (it) => (it.roams ? it.count * weightOf(it, shares) : 0)) };

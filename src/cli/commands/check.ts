@@ -1,11 +1,12 @@
 import { checkObjects } from '../../check/check';
 import type { Input } from '../../check/input/inventory';
+import { isConfig, renderConfigSource } from '../../config';
 import { readManifests } from '../../kube/manifests';
 import { mapTogether, refuse } from '../../kube/problems';
 import type { Source } from '../../kube/yaml/read';
 import { oneOf, parseArguments } from '../arguments';
 import { formatReport, jsonPieces } from '../check-output';
-import { EXIT, type Io } from '../io';
+import { EXIT, type Io, printWarnings } from '../io';
 import { readManifestFiles } from '../manifest-files';
 import { readSnapshot, SNAPSHOT_OPTIONS } from '../snapshot';
 import { STANDARD_INPUT } from '../sources';
@@ -37,8 +38,18 @@ const OPTIONS = {
   strict: { type: 'boolean' },
 } as const;
 
-function inputsOf(source: Source): Input[] {
-  return readManifests([source]);
+function inputsOf(source: Source, io: Io): Input[] {
+  if (!isConfig(source)) {
+    const manifests = readManifests([source]);
+    // A chart may render an empty file, but an empty pipe means that something before it failed.
+    if (manifests.length > 0 || source.name !== 'standard input') return manifests;
+    refuse('is empty, so there is nothing to check. See whether the command before it failed.', { file: source.name });
+  }
+  const { addons, warnings, lineAt } = renderConfigSource(source);
+  printWarnings(warnings, io);
+  return addons.flatMap(({ path, objects }) =>
+    objects.map((object) => ({ object, file: source.name, config: { path, lineAt } })),
+  );
 }
 
 export async function run(args: string[], io: Io): Promise<number> {
@@ -53,7 +64,7 @@ export async function run(args: string[], io: Io): Promise<number> {
   const manifests = await readManifestFiles(positionals, io);
   const snapshot = await readSnapshot(values, [[KINDS, '-A']], io);
   const [wanted = [], live = []] = mapTogether(
-    [() => mapTogether(manifests, inputsOf).flat(), () => readManifests(snapshot)],
+    [() => mapTogether(manifests, (source) => inputsOf(source, io)).flat(), () => readManifests(snapshot)],
     (read) => read(),
   );
   const report = checkObjects(wanted, live, { namespace: values.namespace, strict: values.strict, ignore });

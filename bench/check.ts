@@ -1,0 +1,160 @@
+import { spawnSync } from 'node:child_process';
+import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { CONTROL_PLANE_KEY, HOSTNAME_LABEL, ZONE_LABEL } from '../src/kube/well-known';
+import { toYaml } from '../src/kube/yaml/write';
+import type { Row } from './migrate';
+
+const NODES = 5_000;
+const WORKLOADS = 1_000;
+const ROUNDS = 3;
+const POOLS = 20;
+const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
+const REPORT_MEMORY = `process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS));`;
+
+const times = <T>(length: number, make: (index: number) => T): T[] => Array.from({ length }, (_, index) => make(index));
+const nodeName = (index: number): string => `node-${String(index).padStart(5, '0')}.cluster.example`;
+
+function node(index: number): object {
+  const isControlPlane = index < 3;
+  const pool = `pool-${index % POOLS}`;
+  const room = { cpu: `${8 + (index % 3) * 8}`, memory: `${32_000_000 + index * 4}Ki`, pods: '110' };
+  const dedicated = index % POOLS >= 16 ? [{ key: 'dedicated', value: pool, effect: 'NoSchedule' }] : [];
+  return {
+    apiVersion: 'v1',
+    kind: 'Node',
+    metadata: {
+      name: nodeName(index),
+      labels: {
+        [HOSTNAME_LABEL]: nodeName(index),
+        [ZONE_LABEL]: `zone-${index % 3}`,
+        'kubernetes.io/os': 'linux',
+        pool,
+        ...(isControlPlane && { [CONTROL_PLANE_KEY]: '' }),
+      },
+    },
+    spec: { taints: isControlPlane ? [{ key: CONTROL_PLANE_KEY, effect: 'NoSchedule' }] : dedicated },
+    status: {
+      capacity: room,
+      allocatable: room,
+      conditions: ['MemoryPressure', 'DiskPressure', 'PIDPressure', 'Ready'].map((type) => ({
+        type,
+        status: type === 'Ready' ? 'True' : 'False',
+        lastHeartbeatTime: '2026-01-01T00:00:00Z',
+      })),
+      nodeInfo: { kubeletVersion: 'v1.34.1', osImage: 'Debian GNU/Linux 13' },
+    },
+  };
+}
+
+function container(index: number, hostPort?: number): object {
+  const size = { cpu: `${100 + (index % 7) * 150}m`, memory: `${128 * (1 + (index % 5))}Mi` };
+  const ports = [{ containerPort: 8080, hostPort }];
+  return { name: 'app', image: 'registry.example/app:1', ports, resources: { requests: size, limits: size } };
+}
+
+function runningPod(index: number, nodes: number): object {
+  return {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { name: `running-${index}`, namespace: `team-${index % 50}`, labels: { app: `running-${index % 400}` } },
+    spec: { nodeName: nodeName(index % nodes), containers: [container(index)] },
+    status: { phase: 'Running' },
+  };
+}
+
+/** Every filter is in the mix, and one workload in ten cannot fit. */
+function workload(index: number): object {
+  const labels = { app: `app-${index}` };
+  const term = (topologyKey: string, app = labels.app) => ({ topologyKey, labelSelector: { matchLabels: { app } } });
+  const spread = (key: string) => ({
+    ...term(key),
+    maxSkew: 1,
+    whenUnsatisfiable: 'DoNotSchedule',
+    nodeTaintsPolicy: 'Honor',
+  });
+  const pool = `pool-${Math.floor(index / 10) % POOLS}`;
+  const outsidePool = { key: 'pool', operator: 'NotIn', values: [pool, `retired-${index}`] };
+  const placements = [
+    {},
+    { nodeSelector: { pool }, tolerations: [{ key: 'dedicated', value: pool }] },
+    { affinity: { nodeAffinity: { [REQUIRED]: { nodeSelectorTerms: [{ matchExpressions: [outsidePool] }] } } } },
+    { affinity: { podAntiAffinity: { [REQUIRED]: [term(HOSTNAME_LABEL)] } } },
+    { affinity: { podAffinity: { [REQUIRED]: [term(ZONE_LABEL, `app-${index - 1}`)] } } },
+    { topologySpreadConstraints: [spread(HOSTNAME_LABEL)] },
+    { topologySpreadConstraints: [spread(ZONE_LABEL), spread(HOSTNAME_LABEL)] },
+    { containers: [container(index, 8000 + (index % 100))] },
+    { tolerations: [{ key: CONTROL_PLANE_KEY, operator: 'Exists' }] },
+    { nodeSelector: { pool: 'pool-19' } },
+  ];
+  const isDaemon = index % 200 === 0;
+  return {
+    apiVersion: 'apps/v1',
+    kind: isDaemon ? 'DaemonSet' : 'Deployment',
+    metadata: { name: labels.app, namespace: `team-${Math.floor(index / 20)}` },
+    spec: {
+      ...(!isDaemon && { replicas: 2 + (index % 3) }),
+      selector: { matchLabels: labels },
+      template: { metadata: { labels }, spec: { containers: [container(index)], ...placements[index % 10] } },
+    },
+  };
+}
+
+/** The median time and the highest peak. The output is JSON, the larger kind: it names every eligible node. */
+function measureSize(
+  command: string,
+  folder: string,
+  workloads: number,
+  nodes: number,
+): { seconds: number; mebibytes: number } {
+  const items = [...times(nodes, node), ...times(2 * nodes, (index) => runningPod(index, nodes))];
+  writeFileSync(join(folder, 'cluster.json'), JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, 4));
+  writeFileSync(join(folder, 'all.yaml'), toYaml(times(workloads, workload)));
+  writeFileSync(join(folder, 'memory.cjs'), REPORT_MEMORY);
+  const { NODE_EXTRA_CA_CERTS, ...env } = process.env;
+  const args = ['--require=./memory.cjs', command, 'check', 'all.yaml', '--cluster=cluster.json', '--format=json'];
+
+  const runs = times(ROUNDS, () => {
+    const output = openSync(join(folder, 'report.json'), 'w');
+    const start = performance.now();
+    const { status, stderr } = spawnSync(process.execPath, args, {
+      cwd: folder,
+      env,
+      encoding: 'utf8',
+      stdio: ['ignore', output, 'pipe'],
+    });
+    const seconds = (performance.now() - start) / 1000;
+    closeSync(output);
+    const kibibytes = /^peak (\d+)\n$/.exec(stderr)?.[1];
+    if (status !== 1 || !kibibytes) throw new Error(`check did not run as expected: ${stderr}`);
+    return { seconds, mebibytes: Number(kibibytes) / 1024 };
+  });
+
+  const verdicts = readFileSync(join(folder, 'report.json'), 'latin1').match(/"verdict":"[\w-]+"/g) ?? [];
+  const refused = verdicts.filter((it) => it.includes('does-not-fit')).length;
+  if (verdicts.length !== workloads || refused < workloads / 10 || refused > workloads / 2) {
+    throw new Error(`check judged ${verdicts.length} of ${workloads} workloads, and refused ${refused}`);
+  }
+  return {
+    seconds: runs.map(({ seconds }) => seconds).sort((a, b) => a - b)[ROUNDS >> 1] ?? NaN,
+    mebibytes: Math.max(...runs.map(({ mebibytes }) => mebibytes)),
+  };
+}
+
+export async function measure(commandPath = join(__dirname, '../lib/bin/kube-addons.js')): Promise<Row[]> {
+  const folder = mkdtempSync(join(tmpdir(), 'kube-addons-bench-'));
+  try {
+    const at = (workloads: number, nodes: number) => measureSize(resolve(commandPath), folder, workloads, nodes);
+    const full = at(WORKLOADS, NODES);
+    const growthFrom = (workloads: number, nodes: number): number => full.seconds / at(workloads, nodes).seconds;
+    return [
+      { name: 'check: 1,000 workloads against 5,000 nodes', value: full.seconds, unit: 's', limit: 5 },
+      { name: 'check: peak memory of the same', value: full.mebibytes, unit: 'MiB', limit: 1024 },
+      { name: 'check: 5,000 nodes against 500', value: growthFrom(WORKLOADS, NODES / 10), unit: 'x', limit: 12 },
+      { name: 'check: 1,000 workloads against 100', value: growthFrom(WORKLOADS / 10, NODES), unit: 'x', limit: 12 },
+    ];
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

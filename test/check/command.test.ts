@@ -1,0 +1,202 @@
+import { chmodSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { checkManifests } from '../../src/check';
+import { RULE_IDS } from '../../src/check/check';
+import { toYaml } from '../../src/kube/yaml/write';
+import { runCli, tempFolder } from '../support/cli';
+import { controlPlane, node, object, workers, workload } from './support';
+
+const WEB = `# The web server
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  selector: { matchLabels: { app: web } }
+  template:
+    metadata:
+      labels: { app: web }
+    spec:
+      containers:
+        - name: web
+          resources: { requests: { cpu: 100m } }
+      nodeSelector:
+        disk: ssd
+`;
+const SSD = workers(2, { labels: { disk: 'ssd' } });
+
+function snapshotOf(nodes: object[]) {
+  return join(
+    tempFolder({ 'cluster.yaml': toYaml([{ apiVersion: 'v1', kind: 'List', items: nodes }]) }),
+    'cluster.yaml',
+  );
+}
+const run = (stdin: string, nodes: object[], flags: string[] = [], options = {}) =>
+  runCli(['check', '-', '--cluster', snapshotOf(nodes), ...flags], { stdin, ...options });
+const JSON_FORMAT = ['--format', 'json'];
+
+test('JSON is the library’s report, with the file and line of the cause', async () => {
+  const { status, stdout, stderr } = await run(WEB, workers(1), JSON_FORMAT);
+  expect([status, stderr]).toEqual([1, '']);
+  expect(JSON.parse(stdout.replace('standard input', 'manifests'))).toEqual(checkManifests(WEB, workers(1)));
+  expect(JSON.parse(stdout)).toMatchObject({
+    workloads: [
+      {
+        kind: 'Deployment',
+        namespace: 'default',
+        name: 'web',
+        replicas: 1,
+        schedulable: 0,
+        eligibleNodes: [],
+        verdict: 'does-not-fit',
+      },
+    ],
+    findings: [{ rule: 'node-selector', severity: 'error', file: 'standard input', line: 15 }],
+  });
+});
+
+test('exit codes follow the findings, --ignore and --strict', async () => {
+  const twoReplicas = toYaml([workload('app', 2)]);
+  expect((await run(WEB, SSD)).status).toBe(0);
+  expect((await run(`${WEB}      schedulerName: other\n`, SSD)).status).toBe(1);
+  expect((await run(twoReplicas, workers(1))).status).toBe(0);
+  expect((await run(twoReplicas, workers(1), ['--strict'])).status).toBe(1);
+  expect((await run(twoReplicas, workers(1), ['--strict', '--ignore', 'dns-address, Single-Node'])).status).toBe(0);
+});
+
+test('--namespace is for objects that name none', async () => {
+  expect(JSON.parse((await run(WEB, SSD, ['-n', 'shop', ...JSON_FORMAT])).stdout).workloads[0].namespace).toBe('shop');
+});
+
+test('a folder stands for its manifests, each read once', async () => {
+  const folder = tempFolder({
+    'b/web.YML': WEB,
+    'a.json': JSON.stringify(workload('db', 1)),
+    'empty.yaml': '# nothing\n',
+    'kustomization.yaml': 'resources: []',
+    '.github/ci.yaml': 'on: push',
+    'README.md': 'Hello',
+  });
+  const { stdout } = await runCli([
+    'check',
+    folder,
+    join(folder, 'a.json'),
+    '--cluster',
+    snapshotOf(SSD),
+    ...JSON_FORMAT,
+  ]);
+  expect(JSON.parse(stdout).workloads.map(({ name }) => name)).toEqual(['db', 'web']);
+  expect(stdout).not.toContain('more than once');
+});
+
+test('--live makes one read-only call to kubectl, the one in the docs', async () => {
+  const folder = tempFolder({ kubectl: `#!/bin/sh\necho "$@" > "$0.args"\necho '${JSON.stringify(SSD)}'\n` });
+  chmodSync(join(folder, 'kubectl'), 0o755);
+  expect((await runCli(['check', '-', '--live'], { stdin: WEB, env: { PATH: folder } })).status).toBe(0);
+  const args = readFileSync(join(folder, 'kubectl.args'), 'utf8').trim();
+  expect(readFileSync(join(__dirname, '../../docs/check.md'), 'utf8')).toContain(`kubectl ${args} >`);
+  expect(args).toMatch(/^get nodes,/);
+});
+
+describe('output for people', () => {
+  test('has colour only on a terminal', async () => {
+    const hasColour = async (options: object) => (await run(WEB, workers(1), [], options)).stdout.includes('\x1b[');
+    expect(await hasColour({})).toBe(false);
+    expect(await hasColour({ isTerminal: true })).toBe(true);
+    expect(await hasColour({ isTerminal: true, env: { NO_COLOR: '1' } })).toBe(false);
+  });
+
+  test('stays short and within 80 columns on 5,000 nodes of many kinds', async () => {
+    const nodes = Array.from({ length: 5000 }, (_, index) =>
+      index < 3
+        ? controlPlane(`cp${index}`)
+        : node(`node-${index}`, { taints: index % 2 ? [{ key: `team-${index}`, effect: 'NoSchedule' }] : [] }),
+    );
+    const manifests = [
+      ...Array.from({ length: 50 }, (_, index) => workload(`app-${index}`, 2)),
+      workload(`long-${'n'.repeat(40)}`, 10_000, { containers: [{ resources: { requests: { cpu: 3 } } }] }),
+    ];
+    const cluster = join(tempFolder({ 'cluster.json': JSON.stringify(nodes) }), 'cluster.json');
+    const lines = (await runCli(['check', '-', '--cluster', cluster], { stdin: toYaml(manifests) })).stdout.split('\n');
+    expect(lines.filter((line) => line.length > 80)).toEqual([]);
+    expect(lines.length).toBeLessThan(30);
+    expect(lines[0]).toMatch(/^WORKLOAD +PODS +FITS +control +workers +tainted +other$/);
+    expect(lines).toContain('(50 workloads that fit not shown)');
+  });
+
+  test('does not pass on control characters', async () => {
+    const { stdout } = await run(toYaml([workload('a\x1b[2Jb', 1)]), [controlPlane('cp1')]);
+    expect(stdout).toContain('a [2Jb');
+    expect(stdout).not.toContain('\x1b');
+  });
+});
+
+describe('input as people save it gives the clean result', () => {
+  test.each([
+    ['CRLF and a byte-order mark', `\ufeff${WEB.replaceAll('\n', '\r\n')}`],
+    ['empty documents', `---\n# Source: chart/empty.yaml\n---\n${WEB}---\n`],
+    [
+      'the null fields of a template',
+      `${WEB}      tolerations:\n      affinity:\n        nodeAffinity: null\n`.replace(
+        'spec:\n',
+        'spec:\n  replicas:\n',
+      ),
+    ],
+  ])('%s', async (_, text) => expect(await run(text, SSD)).toEqual(await run(WEB, SSD)));
+});
+
+describe('bad input', () => {
+  test.each<[string, string, object[], string[]]>([
+    ['nothing to check', '# helm failed\n---\n', SSD, []],
+    ['snapshot has no nodes', WEB, [object('v1', 'Namespace', 'a')], []],
+    ['status.allocatable', WEB, [object('v1', 'Node', 'a')], []],
+    [
+      'standard input:16: spec.template.spec.nodeSelector.disk: true must be text. Put it in quotes.',
+      WEB.replace('ssd', 'true'),
+      SSD,
+      [],
+    ],
+    [
+      ':14: spec.template.spec.containers[0].resources.requests.cpu: "100M B" is not a quantity',
+      WEB.replace('100m', '100M B'),
+      SSD,
+      [],
+    ],
+    ['"2" must be a number. Remove the quotes.', WEB.replace('spec:\n', 'spec:\n  replicas: "2"\n'), SSD, []],
+    ['"noschedule" is not allowed', `${WEB}      tolerations: [{ key: a, effect: noschedule }]\n`, SSD, []],
+    ['spec.template: is missing', toYaml([object('apps/v1', 'Deployment', 'a', { spec: {} })]), SSD, []],
+    ['spec.taints: "all" must be a list', WEB, [node('w1', { taints: 'all' })], []],
+    ['taints is not a rule', WEB, SSD, ['--ignore', 'taints']],
+    ['--format: "xml" is not allowed', WEB, SSD, ['--format', 'xml']],
+    ['missing.yaml: does not exist', WEB, SSD, ['missing.yaml']],
+    ['not both', WEB, SSD, ['--cluster', '-']],
+  ])('%s', async (message, stdin, nodes, flags) => {
+    expect(await run(stdin, nodes, flags)).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
+  });
+
+  test('an empty pipe is not hidden by other files', async () => {
+    const { status, stderr } = await run('', SSD, [join(tempFolder({ 'web.yaml': WEB }), 'web.yaml')]);
+    expect([status, stderr]).toEqual([2, expect.stringContaining('standard input: ')]);
+  });
+
+  test('all mistakes are reported together', async () => {
+    const { stderr } = await run(WEB.replace('ssd', '1').replace('100m', 'lots'), [
+      node('w1', { unschedulable: 'yes' }),
+    ]);
+    expect(stderr.trim().split('\n')).toHaveLength(3);
+  });
+
+  test('the library leaves its arguments alone, and gives objects no line', () => {
+    const manifests = [workload('app', 1, { tolerations: null })];
+    const before = structuredClone(manifests);
+    expect(checkManifests(manifests, [controlPlane('cp1')]).findings[0]).not.toHaveProperty('line');
+    expect(manifests).toEqual(before);
+    expect(() => checkManifests([{ kind: 'Pod' }], SSD)).toThrow(/^manifests: is not a Kubernetes object/);
+    expect(() => checkManifests(manifests, undefined as any)).toThrow('snapshot: must be');
+  });
+});
+
+test('every rule has an entry in the docs', () => {
+  const page = readFileSync(join(__dirname, '../../docs/check.md'), 'utf8');
+  expect(RULE_IDS.filter((id) => !page.includes(`\n### ${id}\n`) && !page.includes(`\n| \`${id}\` `))).toEqual([]);
+});

@@ -1,0 +1,262 @@
+import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY, POD_SECURITY_LABEL } from '../../src/kube/well-known';
+import {
+  apart,
+  check,
+  controlPlane,
+  daemonSet,
+  deployment,
+  near,
+  node,
+  object,
+  onPort,
+  REQUIRED,
+  requesting,
+  running,
+  spread,
+  term,
+  TOLERATES_CONTROL_PLANE,
+  workers,
+  workload,
+} from './support';
+
+type Case = [name: string, manifests: object | object[], snapshot: object[], expected?: RegExp];
+
+/** A case with a pattern has one finding of the rule, whose severity and message match it. One without has none. */
+function rule(id: string, cases: Case[]) {
+  describe(id, () => {
+    for (const [name, manifests, snapshot, expected] of cases) {
+      test(`${expected ? 'finds' : 'passes'} ${name}`, () => {
+        const found = check(manifests, snapshot).findings.filter((it) => it.rule === id);
+        expect(found.map(({ severity, message }) => `${severity}: ${message}`)).toEqual(
+          expected ? [expect.stringMatching(expected)] : [],
+        );
+      });
+    }
+  });
+}
+
+const rolling = (maxSurge: unknown, maxUnavailable: unknown) => ({
+  type: 'RollingUpdate',
+  rollingUpdate: { maxSurge, maxUnavailable },
+});
+const perRevision = { matchLabelKeys: ['pod-template-hash'] };
+const big = requesting({ cpu: '1500m' });
+const unready = { status: { conditions: [{ type: 'Ready', status: 'False' }] } };
+const heldBack = (more = {}) => deployment('app', 1, { topologySpreadConstraints: [spread('app', undefined, more)] });
+rule('stalled-rollout', [
+  ['host ports on every node', deployment('app', 2, onPort(80)), workers(2), /^error: Its next.*host ports/],
+  ['one pod per node', deployment('app', 3, apart(term('app'))), workers(3), /anti-affinity/],
+  ['full nodes', deployment('app', 1, big), workers(1), /requests/],
+  ['a spread that a tainted node holds back', heldBack(), [controlPlane('cp1'), node('w1')], /hard spread/],
+  [
+    'a spare node that a rival takes',
+    [deployment('app', 1, onPort(80)), workload('b', 1, onPort(80))],
+    workers(2),
+    /beside StatefulSet default\/b/,
+  ],
+  [
+    'old pods that leave no room for smaller ones',
+    deployment('app', 1, requesting({ cpu: 1 })),
+    [node('w1'), running('app', 'w1', big)],
+    /This rollout/,
+  ],
+  [
+    'a DaemonSet that surges on host ports',
+    daemonSet('app', onPort(80), { updateStrategy: rolling(1, 0) }),
+    workers(2),
+    /on 2 nodes/,
+  ],
+  [
+    'old pods that are not ready',
+    deployment('app', 1, requesting({ cpu: 1 })),
+    [node('w1'), running('app', 'w1', big, unready)],
+  ],
+  ['a spare node', deployment('app', 2, onPort(80)), workers(3)],
+  ['four replicas, of which 25% is one', deployment('app', 4, onPort(80)), workers(4)],
+  ['no surge', deployment('app', 2, onPort(80), { strategy: rolling(0, 1) }), workers(2)],
+  ['Recreate', deployment('app', 2, onPort(80), { strategy: { type: 'Recreate' } }), workers(2)],
+  [
+    'anti-affinity within one revision',
+    deployment('app', 2, apart(term('app', undefined, perRevision))),
+    [...workers(2), running('app', 'w1'), running('app', 'w2')],
+  ],
+  ['a spread within one revision', heldBack(perRevision), [controlPlane('cp1'), node('w1')]],
+  ['a plain DaemonSet', daemonSet('app', onPort(80)), workers(2)],
+]);
+
+const budget = (spec: object, name = 'budget') =>
+  object('policy/v1', 'PodDisruptionBudget', name, { spec: { selector: { matchLabels: { app: 'app' } }, ...spec } });
+rule('blocked-drain', [
+  ['as many as there are', [workload('app', 2), budget({ minAvailable: 2 })], workers(2), /^error:.*minAvailable: 2/],
+  ['a percentage that rounds up to all', [workload('app', 3), budget({ minAvailable: '70%' })], workers(2), /70%/],
+  ['none unavailable', [workload('app', 3), budget({ maxUnavailable: '0%' })], workers(2), /maxUnavailable/],
+  [
+    'a live budget over new pods',
+    workload('app', 1),
+    [...workers(2), budget({ minAvailable: 1 })],
+    /the live PodDisruptionBudget/,
+  ],
+  ['a new budget over live pods', budget({ minAvailable: 1 }), [node('w1'), running('app', 'w1')], /among 1 pod/],
+  [
+    'two budgets',
+    [workload('app', 3), budget({ maxUnavailable: 1 })],
+    [...workers(2), budget({ maxUnavailable: 1 }, 'old')],
+    /two budgets/,
+  ],
+  ['one unavailable of one', [workload('app', 1), budget({ maxUnavailable: '10%' })], workers(2)],
+  [
+    'a budget that replaces a blocking one',
+    [workload('app', 1), budget({ maxUnavailable: 1 })],
+    [node('w1'), budget({ minAvailable: 1 })],
+  ],
+  ['a DaemonSet', [daemonSet('app'), budget({ maxUnavailable: 0 })], workers(2)],
+  ['other pods', [workload('other', 1), budget({ minAvailable: 1 })], workers(2)],
+]);
+
+const optedIn = (pod: object) => workload('app', 1, { ...pod, ...TOLERATES_CONTROL_PLANE });
+const both = [controlPlane('cp1'), node('w1')];
+const probed = { hostNetwork: true, containers: [{ name: 'main', readinessProbe: { httpGet: { port: 2379 } } }] };
+rule('control-plane-port', [
+  ['the API server', optedIn(onPort(6443)), both, /^error:.*the API server on cp1/],
+  [
+    'a port of the distribution',
+    optedIn(onPort(443)),
+    [controlPlane('cp1', { labels: { 'kops.k8s.io/instancegroup': 'a' } })],
+    /443/,
+  ],
+  ['the kubelet on a worker', workload('app', 1, onPort(10250)), both, /the kubelet on w1/],
+  ['a probed listener', optedIn(probed), both, /etcd/],
+  ['pods that stay on workers', workload('app', 1, onPort(6443)), both],
+  ['443 on kubeadm', optedIn(onPort(443)), both],
+  ['UDP', optedIn(onPort(6443, { protocol: 'UDP' })), both],
+]);
+
+const service = (spec: object, name = 'app', metadata = {}) =>
+  object('v1', 'Service', name, { spec: { selector: { app: 'app' }, ...spec } }, metadata);
+const local = service({ type: 'LoadBalancer', externalTrafficPolicy: 'Local' });
+const required = optedIn({ nodeSelector: { [CONTROL_PLANE_KEY]: '' } });
+const preference = { matchExpressions: [{ key: CONTROL_PLANE_KEY, operator: 'Exists' }] };
+const preferring = optedIn({
+  affinity: { nodeAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1, preference }] } },
+});
+rule('excluded-from-load-balancer', [
+  ['local traffic to excluded nodes', [required, local], both, /^error:.*will reach no pod/],
+  ['a live Service', required, [...both, local], /the live Service/],
+  ['pods that prefer excluded nodes', [preferring, local], both, /^warning:.*may reach/],
+  ['a cluster of excluded nodes', [required, service({ type: 'LoadBalancer' })], [controlPlane('cp1')], /every node/],
+  ['cluster-wide traffic', [required, service({ type: 'LoadBalancer' })], both],
+  ['pods that can run on a worker', [optedIn({}), local], both],
+  ['a node port', [required, service({ type: 'NodePort', externalTrafficPolicy: 'Local' })], both],
+]);
+
+const capped = { name: 'main', resources: { limits: { cpu: '100m', memory: '64Mi' } } };
+const untainted = [controlPlane('cp1', { taints: [] })];
+rule('control-plane-resources', [
+  ['a tolerating pod', optedIn(requesting({ cpu: 1 })), both, /^warning:.*\(cp1\).*in main/],
+  ['an init container', optedIn({ containers: [capped], initContainers: [{ name: 'setup' }] }), both, /in setup/],
+  ['a pod that selects an untainted one', required, untainted, /cp1/],
+  ['limits alone', optedIn({ containers: [capped] }), both],
+  ['a pod that stays on workers', workload('app', 1), both],
+  ['an ordinary pod where the control plane takes any', workload('app', 1), untainted],
+]);
+
+rule('single-node', [
+  ['one eligible node', workload('app', 2), both, /^warning: All 2 replicas will run on w1/],
+  ['affinity to itself', workload('app', 2, near(term('app'))), workers(3), /pod affinity/],
+  ['two nodes', workload('app', 2), workers(2)],
+  ['one replica', workload('app', 1), both],
+]);
+
+const selecting = (matchLabels: object) => deployment('app', 1, {}, { selector: { matchLabels } });
+rule('immutable-selector', [
+  [
+    'an added label',
+    selecting({ app: 'app', tier: 'a' }),
+    [node('w1'), selecting({ app: 'app' })],
+    /live one is app=app, not app=app,tier=a/,
+  ],
+  ['another order', selecting({ a: '1', b: '2' }), [node('w1'), selecting({ b: '2', a: '1' })]],
+  ['a namesake of another kind', selecting({ a: '1' }), [node('w1'), workload('app', 1)]],
+]);
+
+const at = (clusterIP?: string, name?: string) => service({ clusterIP }, name);
+rule('immutable-cluster-ip', [
+  ['a new address', at('10.0.0.2'), [node('w1'), at('10.0.0.1')], /live one is 10.0.0.1, not 10.0.0.2/],
+  ['becoming headless', at('None'), [node('w1'), at('10.0.0.1')], /not None/],
+  [
+    'an address that is taken',
+    at('10.0.0.1'),
+    [node('w1'), at('10.0.0.1', 'other')],
+    /belongs to the live Service default\/other/,
+  ],
+  ['no address', at(), [node('w1'), at('10.0.0.1')]],
+  ['another spelling', at('FD00:0::A'), [node('w1'), at('fd00::a')]],
+  ['two headless Services', at('None'), [node('w1'), at('None', 'other')]],
+]);
+
+const dns = (name: string, clusterIP?: string, port = 53) =>
+  service({ clusterIP, ports: [{ port }] }, name, { namespace: 'kube-system' });
+const withDns = [node('w1'), dns('kube-dns', '10.96.0.10')];
+rule('dns-address', [
+  ['a moved Service', dns('kube-dns', '10.43.0.10'), withDns, /^error:.*at 10.43.0.10, but pods ask 10.96.0.10/],
+  ['a Service of another name', dns('coredns'), withDns, /^warning:.*a new address/],
+  ['the live address', dns('kube-dns', '10.96.0.10'), withDns],
+  ['an update that names no address', dns('kube-dns'), withDns],
+  ['a metrics Service', dns('coredns', undefined, 9153), withDns],
+]);
+
+const enforcing = (level: string) =>
+  object('v1', 'Namespace', 'default', {}, { labels: { [POD_SECURITY_LABEL]: level } });
+const talos = { ...node('w1'), status: { allocatable: { pods: 9 }, nodeInfo: { osImage: 'Talos (v1.11.0)' } } };
+const hostPort = workload('app', 1, onPort(80));
+rule('pod-security', [
+  ['a host port', hostPort, [node('w1'), enforcing('baseline')], /^error:.*baseline, which forbids their hostPort/],
+  ['a namespace in the input', [enforcing('restricted'), workload('app', 1, { hostPID: true })], workers(1), /hostPID/],
+  ['a plain pod under restricted', workload('app', 1), [node('w1'), enforcing('restricted')], /runAsNonRoot/],
+  ['the default of Talos', hostPort, [talos], /^warning:.*Talos by default/],
+  ['a namespace that the input opens', [enforcing('privileged'), hostPort], [node('w1'), enforcing('baseline')]],
+  ['a plain pod under baseline', workload('app', 1), [node('w1'), enforcing('baseline')]],
+]);
+
+const tolerating = (...tolerations: object[]) =>
+  workload('app', 1, { tolerations: tolerations.map((it) => ({ operator: 'Exists', ...it })) });
+const byAffinity = (...keys: string[]) =>
+  workload('app', 1, {
+    affinity: {
+      nodeAffinity: {
+        [REQUIRED]: { nodeSelectorTerms: keys.map((key) => ({ matchExpressions: [{ key, operator: 'Exists' }] })) },
+      },
+    },
+  });
+rule('legacy-role-key', [
+  [
+    'a node selector',
+    workload('app', 1, { nodeSelector: { [LEGACY_ROLE_KEY]: '' } }),
+    both,
+    /^warning:.*no node here has/,
+  ],
+  ['an affinity', byAffinity(LEGACY_ROLE_KEY), both, /chooses nodes/],
+  ['a toleration', tolerating({ key: LEGACY_ROLE_KEY }), both, /tolerates/],
+  ['both tolerations', tolerating({ key: LEGACY_ROLE_KEY }, { key: CONTROL_PLANE_KEY }), both],
+  ['either label', byAffinity(LEGACY_ROLE_KEY, CONTROL_PLANE_KEY), both],
+]);
+
+rule('keyless-toleration', [
+  ['every taint', tolerating({}), both, /^warning:/],
+  ['every taint of one effect', tolerating({ effect: 'NoExecute' }), both, /without a key/],
+  ['a key', tolerating({ key: 'a' }), both],
+  ['a DaemonSet', daemonSet('app', { tolerations: [{ operator: 'Exists' }] }), both],
+]);
+
+describe('options', () => {
+  test('warnings pass unless strict', () => {
+    expect(check(workload('app', 2), workers(1))).toMatchObject({ passed: true, rules: ['single-node'] });
+    expect(check(workload('app', 2), workers(1), { strict: true }).passed).toBe(false);
+  });
+
+  test('an ignored rule has no findings, and the verdict stays', () => {
+    const report = check(workload('app', 1), [controlPlane('cp1')], { ignore: ['untolerated-taint'] });
+    expect(report).toMatchObject({ passed: true, rules: [], outcomes: ['does-not-fit 0/1'] });
+    expect(() => check(workload('app', 1), workers(1), { ignore: ['taint'] })).toThrow('taint is not a rule');
+  });
+});
