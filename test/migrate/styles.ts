@@ -43,7 +43,7 @@ class Stylist {
   }
 
   private anchored(value: unknown, write: (anchor: string) => string) {
-    const name = this.oneIn(6) ? `a${this.serial++}` : '';
+    const name = this.oneIn(typeof value === 'object' ? 4 : 30) ? `a${this.serial++}` : '';
     const text = write(name && `&${name}`);
     if (name) this.anchors.set(JSON.stringify(value), name);
     return text;
