@@ -1,0 +1,6 @@
+import './peers';
+
+export { CoreDns, type CoreDnsArgs } from './coredns';
+export { IngressGce, type IngressGceArgs } from './ingress-gce';
+export { Traefik, type TraefikArgs } from './traefik';
+export { placeWorkloads } from './transform';

@@ -1,0 +1,71 @@
+import type * as k8s from '@pulumi/kubernetes';
+import * as pulumi from '@pulumi/pulumi';
+import { ingressGce } from '../addons/ingress-gce';
+import type { DefaultBackendProps, GceCredentialsProps, IngressGceProps } from '../schema/props';
+import { rendererOf } from './attempt';
+import { createChildren, type Recipe } from './children';
+import { commonSlots, images, listSlots, names } from './stand-ins';
+import type { CommonInputs, InputList, With } from './types';
+
+interface IngressGceInputs extends CommonInputs {
+  credentials: With<GceCredentialsProps, { secretName: pulumi.Input<string> }>;
+  defaultBackend: With<DefaultBackendProps, { image: pulumi.Input<string> }>;
+  project: pulumi.Input<string>;
+  networkProject: pulumi.Input<string>;
+  zone: pulumi.Input<string>;
+  network: pulumi.Input<string>;
+  subnetwork: pulumi.Input<string>;
+  nodeTags: InputList;
+  nodeInstancePrefix: pulumi.Input<string>;
+}
+
+/** The props of ingress-gce, of which the namespace, images, Secret names, annotations and cloud names may be Outputs. */
+export type IngressGceArgs = With<IngressGceProps, IngressGceInputs>;
+
+const RECIPE: Recipe = {
+  render: rendererOf(ingressGce),
+  slots: {
+    // An image need not tell its version, and then there is no version label.
+    ...commonSlots((n) => [...images('1.99.0')(n), ...names(n)]),
+    'credentials.secretName': names,
+    'defaultBackend.image': names,
+    project: names,
+    networkProject: names,
+    zone: (n) => [`stand-in${n}-a`, `stand-in${n}-b`],
+    network: names,
+    subnetwork: names,
+    ...listSlots('nodeTags', names),
+    nodeInstancePrefix: names,
+  },
+  // The controller looks this Service up as it starts.
+  after: { workload: ['defaultBackendService'] },
+};
+
+/** Google's load balancer controller, for a cluster that you run on Compute Engine. */
+export class IngressGce extends pulumi.ComponentResource {
+  /** Every child by its role, such as `workload` or `defaultBackend`. */
+  readonly resources: Readonly<Record<string, pulumi.CustomResource>>;
+  readonly workload: k8s.apps.v1.Deployment;
+  readonly defaultBackendService: k8s.core.v1.Service;
+  /** Resolves without waiting for the pods, so that the key's Secret can be made there. */
+  readonly namespace: pulumi.Output<string>;
+  /** Resolves without waiting for the pods. */
+  readonly serviceAccountName: pulumi.Output<string>;
+  readonly defaultBackendServiceName: pulumi.Output<string>;
+
+  constructor(name: string, args: IngressGceArgs, opts?: pulumi.ComponentResourceOptions) {
+    super('kube-addons:index:IngressGce', name, {}, opts);
+    const children = createChildren(this, name, RECIPE, args ?? {}, opts);
+    const backend = 'defaultBackendService';
+
+    this.resources = children.resources;
+    this.workload = children.workload as k8s.apps.v1.Deployment;
+    this.defaultBackendService = children.resources[backend] as k8s.core.v1.Service;
+    this.namespace = children.namespace;
+    this.serviceAccountName = children.serviceAccountName;
+    this.defaultBackendServiceName = children.field([backend, 'metadata', 'name'], [backend]);
+
+    const { namespace, serviceAccountName, defaultBackendServiceName } = this;
+    this.registerOutputs({ namespace, serviceAccountName, defaultBackendServiceName });
+  }
+}
