@@ -10,9 +10,15 @@ const command = bin['kube-addons'];
 
 function noticeOf(folder) {
   const { name, version, license } = manifestOf(folder);
-  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copying)\b/i.test(file));
-  if (files.length === 0) throw new Error(`${name} has no licence file, so it cannot be bundled with its notice.`);
-  const texts = files.sort().map((file) => readFileSync(join(folder, file), 'utf8').trim());
+  const textsOf = (pattern) =>
+    readdirSync(folder)
+      .filter((file) => pattern.test(file))
+      .sort()
+      .map((file) => readFileSync(join(folder, file), 'utf8').trim());
+  const files = textsOf(/^(licen[cs]e|notice|copying)\b/i);
+  // Some packages keep their licence at the end of their README.
+  const texts = files.length > 0 ? files : textsOf(/^readme/i).flatMap((text) => /^Copyright[^]*/m.exec(text) ?? []);
+  if (texts.length === 0) throw new Error(`${name} has no licence text, so it cannot be bundled with its notice.`);
   return [`== ${name} ${version} (${license})`, ...texts].join('\n\n');
 }
 

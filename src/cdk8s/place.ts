@@ -1,6 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { plainCopy, withValueAt } from '../kube/json';
+import { podTemplatePath } from '../kube/pod-spec';
 import { formatProblem, InputError, mapTogether, type Problem, refuse } from '../kube/problems';
 import type { KubeObject } from '../kube/types';
 import { checkSelection, type PlaceSettings, readPlaceOptions } from '../rewrite/place';
@@ -14,10 +15,18 @@ import { findUnwritable } from './writable';
 
 const UNPLACED_ADDON = 'placeWorkloads leaves our own add-ons alone, and this one has no placement. Set that prop.';
 
+/** Enough to judge a selection by. A workload is not serialized: each time, cdk8s-plus repeats its `spread` terms. */
+function outlinesOf(object: ApiObject): KubeObject[] {
+  const { apiVersion, kind, metadata } = object;
+  const value: unknown = podTemplatePath(object) ? { apiVersion, kind, metadata: metadata.toJson() } : object.toJson();
+  return objectsIn({ value }, []).map((found) => found.object);
+}
+
 /** One call's hold on the objects under its scope. */
 class Placer {
   readonly warnings: string[] = [];
-  private readonly adopted = new Set<ApiObject>();
+  /** Each object's own `toJson`. */
+  private readonly adopted = new Map<ApiObject, () => unknown>();
   private isChecked = false;
 
   constructor(
@@ -37,11 +46,10 @@ class Placer {
   adoptNewObjects(): void {
     for (const object of this.scope.node.findAll()) {
       if (!ApiObject.isApiObject(object) || this.adopted.has(object)) continue;
-      this.adopted.add(object);
-      this.isChecked = false;
-      if (PLANS.has(object)) continue;
       const toJson = object.toJson.bind(object);
-      object.toJson = () => this.place(object, toJson());
+      this.adopted.set(object, toJson);
+      this.isChecked = false;
+      if (!PLANS.has(object)) object.toJson = () => this.placeOrReportAll(object, toJson());
     }
   }
 
@@ -59,6 +67,16 @@ class Placer {
     return [];
   }
 
+  private placeOrReportAll(object: ApiObject, json: unknown): unknown {
+    try {
+      return this.place(object, json);
+    } catch (error) {
+      const others = [...this.adopted].filter(([it]) => !PLANS.has(it));
+      mapTogether(others, ([it, toJson]) => this.place(it, toJson()));
+      throw error;
+    }
+  }
+
   private place(object: ApiObject, json: unknown): unknown {
     const file = object.node.path;
     const warnings: Problem[] = [];
@@ -74,15 +92,15 @@ class Placer {
 
   private check(): void {
     const present = this.scope.node.findAll().filter((it) => ApiObject.isApiObject(it));
-    const others = mapTogether(present, (object): KubeObject[] => {
+    const others = present.flatMap((object): KubeObject[] => {
       const plan = PLANS.get(object);
-      if (!plan) return objectsIn({ value: object.toJson() }, []).map((found) => found.object);
+      if (!plan) return outlinesOf(object);
       const own = plan.roles[object.node.id];
       if (own && !plan.hasPlacement && isSelected(own, this.settings)) {
         this.warn({ file: object.node.scope?.node.path, path: [], message: UNPLACED_ADDON });
       }
       return [];
-    }).flat();
+    });
     if (others.length === 0) {
       refuse("placeWorkloads finds no object here to place. Give it another scope, or use an add-on's placement prop.");
     }
