@@ -134,7 +134,7 @@ describe('extraArgs', () => {
     ['--log.format=a\n--api', 'spans several lines'],
     ['--Log.Level=DEBUG', 'already set'],
     ['--configFile=/a.yaml', 'ignore every other flag'],
-    ['--providers.file.filename=/a.yaml', 'below /etc/traefik-files'],
+    ['--providers.file.filename=/a.yaml', 'Use patch'],
     ['--entrypoints.pg.address=:5432', 'Use entryPoints'],
     ['--entrypoints.websecure.http3', 'Use http3'],
     ['--providers.kubernetescrd', 'Use providers'],

@@ -1,5 +1,4 @@
 import type { Context } from '../../workload/context';
-import { FILES_FOLDER } from './files';
 import type { Flags } from './flags';
 import { WEB, WEBSECURE } from './ports';
 import type { TraefikSettings } from './schema';
@@ -36,7 +35,7 @@ function objectionTo(arg: string, ours: Flags): string | undefined {
   if (name === 'configfile')
     return '--configfile makes Traefik ignore every other flag, ours too. Give its settings as flags.';
   if (name === 'providers.file.directory' || name === 'providers.file.filename')
-    return `--${name} would compete with our own file. Mount yours in a folder below ${FILES_FOLDER}, with volumeMounts.`;
+    return `--${name} would compete with our own file. Use patch to add yours to the volume named files, as docs/traefik.md shows.`;
 
   const prop = NEEDS_A_PROP.find(([flag]) => flag.test(name))?.[1];
   if (prop) return `--${name} also needs ports or permissions to match. Use ${prop} instead.`;
