@@ -11,6 +11,15 @@ const threeControlPlanes = ['cp1', 'cp2', 'cp3'].map((name) => controlPlane(name
 const objectsOf = (config: object) => renderConfig({ cluster: kubeadm, ...config } as any).objects;
 const both = (type: string, placement?: object) => objectsOf({ placement, coreDns: {}, traefik: { expose: { type } } });
 
+const ingressGce = (props = {}, backend = {}) => ({
+  ingressGce: {
+    image: 'example.com/glbc:v1.36.0',
+    credentials: { type: 'Secret', secretName: 'gce' },
+    defaultBackend: { image: 'example.com/404:1', ...backend },
+    ...props,
+  },
+});
+
 const liveDns = [
   object(
     'v1',
@@ -39,6 +48,11 @@ describe('has no findings on a cluster that suits it', () => {
       { strict: true },
     );
     expect(report).toMatchObject({ findings: [], passed: true, outcomes: ['fits 2/2', 'fits 2/2'] });
+  });
+
+  test('ingress-gce on the control plane', () => {
+    const objects = objectsOf({ placement: { controlPlane: 'require' }, ...ingressGce() });
+    expect(check(objects, threeControlPlanes)).toMatchObject({ findings: [], outcomes: ['fits 2/2', 'fits 2/2'] });
   });
 
   test('three control plane nodes and no worker', () => {
@@ -98,6 +112,13 @@ describe('a remedy names the config key', () => {
     ],
     ['coreDns.clusterIP to 10.96.0.10', { coreDns: { clusterIP: '10.96.0.53' } }, [...workers(2), liveDns[0]]],
     ['coreDns.selector to {"app":"dns"}', { coreDns: {} }, [...workers(2), otherSelector]],
+    [
+      'coreDns.service.type',
+      { coreDns: { placement: required, service: { type: 'LoadBalancer' } } },
+      threeControlPlanes,
+    ],
+    ['ingressGce.healthPort', ingressGce({ hostNetwork: true }), [node('w1'), running('other', 'w1', onPort(8086))]],
+    ['ingressGce.defaultBackend.resources', ingressGce({}, { resources: { requests: { cpu: 3 } } }), workers(2)],
     ['traefik.replicas', hostPorts(), workers(1)],
     ['traefik.expose.httpsPort', hostPorts(), [node('w1'), running('nginx', 'w1', onPort(443))]],
     ['traefik.createNamespace', hostPorts({ namespace: 'edge' }), [...workers(2), baseline]],

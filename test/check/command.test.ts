@@ -166,6 +166,8 @@ describe('bad input', () => {
     ['"noschedule" is not allowed', `${WEB}      tolerations: [{ key: a, effect: noschedule }]\n`, SSD, []],
     ['spec.template: is missing', toYaml([object('apps/v1', 'Deployment', 'a', { spec: {} })]), SSD, []],
     ['spec.taints: "all" must be a list', WEB, [node('w1', { taints: 'all' })], []],
+    [':3: Kubernetes has no "deployment" in apps/v1', WEB.replace('Deployment', 'deployment'), SSD, []],
+    ['apiVersion: batch/v1', toYaml([object('apps/v1', 'CronJob', 'a')]), SSD, []],
     ['taints is not a rule', WEB, SSD, ['--ignore', 'taints']],
     ['--format: "xml" is not allowed', WEB, SSD, ['--format', 'xml']],
     ['missing.yaml: does not exist', WEB, SSD, ['missing.yaml']],

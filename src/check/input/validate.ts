@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { isRecord, type Path, valueAt } from '../../kube/json';
 import type { Manifest } from '../../kube/manifests';
 import { apiGroupOf } from '../../kube/pod-spec';
-import { InputError } from '../../kube/problems';
+import { InputError, refuse } from '../../kube/problems';
 import type { KubeObject } from '../../kube/types';
 import { CUSTOM_WORKLOAD_SHAPE, SHAPES } from './shapes';
 
@@ -54,8 +54,23 @@ function explain(issue: z.core.$ZodIssue, value: unknown): string {
   }
 }
 
+const KNOWN_KINDS = new Map([...SHAPES.keys()].map((it) => [it.slice(it.indexOf('/') + 1).toLowerCase(), it]));
+
+// Such an object would be skipped as a kind of no interest, and the check would pass without it.
+function refuseMisspeltKind({ object, file, lineAt }: Manifest): void {
+  const meant = KNOWN_KINDS.get(object.kind.trim().toLowerCase());
+  // Custom resources have a dot in their group, and may reuse any name.
+  if (!meant || meant === groupAndKindOf(object) || apiGroupOf(object.apiVersion).includes('.')) return;
+  const [group, kind] = meant.split('/');
+  refuse(
+    `Kubernetes has no ${JSON.stringify(object.kind)} in ${object.apiVersion}. Write kind: ${kind} and apiVersion: ${group && `${group}/`}v1.`,
+    { file, line: lineAt?.(['kind']) },
+  );
+}
+
 /** The manifest, with every field that the check reads known to have its proper type. */
 export function validated<T extends Manifest>(manifest: T): T {
+  refuseMisspeltKind(manifest);
   const shape = isCustomWorkload(manifest.object) ? CUSTOM_WORKLOAD_SHAPE : SHAPES.get(groupAndKindOf(manifest.object));
   if (!shape || shape.safeParse(manifest.object).success) return manifest;
   const object = withoutNulls(manifest.object) as KubeObject;

@@ -17,8 +17,20 @@ export function configKeyOf({ metadata: { labels } }: KubeObject): string | unde
   return labels?.[MANAGED_BY_LABEL] === MANAGER ? CONFIG_KEYS.get(labels[NAME_LABEL] ?? '') : undefined;
 }
 
-/** An add-on's helpers share its placement, but are sized under keys of their own. */
-export function settingFor({ metadata: { labels } }: KubeObject, [key, how]: Setting): Setting {
-  const helper = HELPER_KEYS.get(labels?.[COMPONENT_LABEL] ?? '');
+// Rules name the key of the add-on that they most often meet. These keys are not shared by the others.
+const OWNERS: [key: RegExp, addon: string][] = [
+  [/^(?:expose\.|entryPoints\.|metricsPort|healthPort)/, 'traefik'],
+  [/^(?:selector|clusterIP|service\.name)/, 'coreDns'],
+];
+
+/** A rule's setting as the object's own add-on spells it. Undefined if it has none, or the object is not ours. */
+export function settingFor(object: KubeObject, [key, how]: Setting): Setting | undefined {
+  const addon = configKeyOf(object);
+  if (addon === 'ingressGce' && /port$/i.test(key)) return ['healthPort', how];
+  if (addon === 'coreDns' && key === 'expose.type') return ['service.type', 'to ClusterIP or NodePort'];
+  if (!addon || OWNERS.some(([pattern, owner]) => pattern.test(key) && owner !== addon)) return undefined;
+  // An add-on's helpers share its placement, but are sized under keys of their own.
+  const helper = HELPER_KEYS.get(object.metadata.labels?.[COMPONENT_LABEL] ?? '');
+  if (helper === 'autoscaler' && key === 'replicas') return undefined;
   return [helper && /^(?:resources|replicas)/.test(key) ? `${helper}.${key}` : key, how];
 }
