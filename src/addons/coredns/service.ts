@@ -6,12 +6,9 @@ import type { Context } from '../../workload/context';
 import { METRICS_PORT } from '../../workload/server';
 import { buildService, type ServicePort } from '../../workload/service';
 import type { Corefile } from './corefile';
-import { DNS_PORT, servingPorts } from './corefile/listeners';
+import { DNS_PORT } from './corefile/listeners';
 import type { Identity } from './identity';
 import type { CoreDnsSettings } from './schema';
-
-/** The ports that every DNS Service has. */
-export const DNS_PORTS = servingPorts([]);
 
 function tenthAddress(range: string): string {
   const [address, prefixLength] = parseCIDR(range);
@@ -87,14 +84,14 @@ export function buildDnsService(
   context: Context<CoreDnsSettings>,
   { serviceName, selector, isClusterDns }: Identity,
   addresses: string[],
-  { servingPorts: serving, metricsPort }: Corefile,
+  { servingPorts, metricsPort }: Corefile,
 ): KubeObject {
   const { service } = context.props;
   const { type, externalIPs, externalTrafficPolicy, loadBalancerClass, loadBalancerSourceRanges } = service;
   checkExposure(context);
   const isDualStack = addresses.length === 2;
   // Numbers, so that pods from before a takeover stay behind the Service whatever their ports are called.
-  const ports: ServicePort[] = serving.map((it) => ({
+  const ports: ServicePort[] = servingPorts.map((it) => ({
     ...it,
     targetPort: it.port,
     nodePort: it.port === DNS_PORT ? service.nodePort : undefined,

@@ -5,7 +5,6 @@ import { checkRouting, isWithin } from './routing';
 import { type Cache, type CorefileProps, DEFAULT_CACHE, type Forward, type Plugin } from './schema';
 import { canonicalZone, type Directive } from './syntax';
 
-export { DNS_PORT };
 export const CONFIG_FOLDER = '/etc/coredns';
 export const USUAL_PORTS = { health: 8080, ready: 8181, prometheus: 9153 };
 

@@ -1,5 +1,5 @@
 import type { Path } from '../../../kube/json';
-import type { Diagnostics } from '../../../kube/problems';
+import { type Diagnostics, formatProblem } from '../../../kube/problems';
 import { checkFiles, checkForward, checkPluginNames, checkServers, checkVersions, type Complain } from './checks';
 import { USUAL_PORTS } from './compose';
 import { DNS_PORT, isLocalOnly, openListeners, type ServingPort, servingPorts } from './listeners';
@@ -55,10 +55,17 @@ function reachablePort(plugins: Directive[], name: keyof typeof USUAL_PORTS): nu
 }
 
 function complainer({ diagnostics, path }: ReviewSetting): Complain {
-  const left = { error: MOST_COMPLAINTS, warn: MOST_COMPLAINTS };
-  return (directive, message, severity = 'error') => {
-    if (left[severity]-- <= 0) return;
-    diagnostics[severity](directive?.path ?? path, directive?.line ? `line ${directive.line}: ${message}` : message);
+  // One prop, or one line of a snippet, can stand in several places.
+  const said = { error: new Set<string>(), warn: new Set<string>() };
+  return (directive, cause, severity = 'error') => {
+    const problem = {
+      path: directive?.path ?? path,
+      message: directive?.line ? `line ${directive.line}: ${cause}` : cause,
+    };
+    const text = formatProblem(problem);
+    if (said[severity].has(text) || said[severity].size >= MOST_COMPLAINTS) return;
+    said[severity].add(text);
+    diagnostics[severity](problem.path, problem.message);
   };
 }
 

@@ -1,0 +1,103 @@
+import type { Cluster } from '../../cluster/harness';
+import { Dns, soon } from './support';
+
+const edition = (n: number) => ({ hosts: { 'edition.example': `192.0.2.${n}` } });
+// A value that only CoreDNS can judge.
+const BROKEN = { ...edition(99), plugins: [{ name: 'bufsize', args: [1] }] };
+
+const isReady = (pod) => pod.status.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True');
+const isBroken = (pod) => pod.metadata.annotations['files.kube-addons/Corefile'].includes('bufsize');
+const hasCrashed = (pod) => pod.status.containerStatuses?.[0].lastState.terminated?.exitCode === 1;
+const nameOf = (pod) => pod.metadata.name;
+
+/** What happens to running pods when the config changes. */
+export function testChanges(cluster: Cluster) {
+  const serves = (dns: Dns, n: number) =>
+    soon(async () => expect(await dns.answers('edition.example')).toEqual([`192.0.2.${n}`]));
+
+  test.concurrent('a broken Corefile spares old pods and their replacements, and an undo ends it', async () => {
+    const dns = new Dns(cluster, 'broken');
+    await dns.install(edition(1));
+    const old = (await dns.pods()).map(nameOf);
+    await dns.apply(BROKEN);
+    await soon(async () => (await dns.pods()).some(hasCrashed));
+
+    await dns.kubectl('delete', 'pod', old[0]);
+    const replacement = await soon(
+      async () => (await dns.pods()).find((pod) => isReady(pod) && !old.includes(nameOf(pod))) ?? false,
+    );
+    expect((await cluster.dig(replacement.status.podIP, 'edition.example')).answers).toEqual(['192.0.2.1']);
+    expect((await dns.pods()).filter(isReady)).toHaveLength(2);
+    await serves(dns, 1);
+
+    expect(await dns.follow('Where the Corefile lives')).toContain('bufsize 1\n');
+    await dns.follow('Rolling back');
+    expect((await dns.pods()).map(isBroken)).toEqual([false, false]);
+    expect(await dns.follow('Where the Corefile lives')).toContain('192.0.2.1 edition.example\n');
+  });
+
+  test.concurrent('a change reaches the pods, and an undo brings the old answer back', async () => {
+    const dns = new Dns(cluster, 'changed');
+    await dns.install({ ...edition(1), replicas: 1 });
+    await dns.install({ ...edition(2), replicas: 1 });
+    await serves(dns, 2);
+    await dns.follow('Rolling back');
+    await serves(dns, 1);
+
+    await expect(dns.apply({ ...edition(3), replicas: 1 })).rejects.toThrow('conflict');
+    await dns.apply({ ...edition(3), replicas: 1 }, { flags: ['--force-conflicts'] });
+    await serves(dns, 3);
+  });
+
+  test.concurrent('going to a DaemonSet and back leaves nothing behind', async () => {
+    const dns = new Dns(cluster, 'kinds');
+    const owners = async () =>
+      (await dns.get('pods')).items.map(({ metadata }) => metadata.ownerReferences[0].kind).join();
+    const [deployment, daemonSet] = [{ replicas: 1 }, { kind: 'DaemonSet' }].map((it) => ({ ...it, ...edition(1) }));
+    await dns.install(deployment);
+
+    await dns.follow('From a Deployment to a DaemonSet', daemonSet);
+    await dns.expectExactly(daemonSet);
+    await soon(async () => expect(await owners()).toBe('DaemonSet,DaemonSet'));
+    expect((await dns.get('replicasets')).items).toEqual([]);
+    await serves(dns, 1);
+
+    await dns.follow('From a DaemonSet to a Deployment', deployment);
+    await dns.expectExactly(deployment);
+    await soon(async () => expect(await owners()).toBe('ReplicaSet'));
+    await serves(dns, 1);
+  });
+
+  test.concurrent('a limit: a DaemonSet replaces a deleted pod from the broken template', async () => {
+    const dns = new Dns(cluster, 'daemons');
+    await dns.install({ ...edition(1), kind: 'DaemonSet' });
+    await dns.apply({ ...BROKEN, kind: 'DaemonSet' });
+    const surge = await soon(async () => (await dns.pods()).find(hasCrashed) ?? false);
+    const serving = (await dns.pods()).filter(isReady).filter((pod) => !isBroken(pod));
+    expect(serving).toHaveLength(2);
+
+    const { nodeName } = serving.find(({ spec }) => spec.nodeName !== surge.spec.nodeName).spec;
+    await dns.kubectl('delete', 'pod', `--field-selector=spec.nodeName=${nodeName}`);
+    await soon(async () =>
+      expect((await dns.pods()).filter(({ spec }) => spec.nodeName === nodeName).map(isBroken)).toEqual([true]),
+    );
+    await serves(dns, 1);
+  });
+
+  test.concurrent('a limit: an old pod that verifies pods loses that right with the next apply', async () => {
+    const dns = new Dns(cluster, 'verified');
+    const before = { ...edition(1), replicas: 1, podRecords: 'verified' };
+    await dns.install(before);
+    const [old] = (await dns.pods()).map(nameOf);
+    await dns.apply({ ...BROKEN, replicas: 1 });
+    await dns.kubectl('delete', 'pod', old);
+    await soon(async () => {
+      const replacement = (await dns.pods()).find((pod) => !isBroken(pod));
+      expect(await dns.kubectl('logs', nameOf(replacement))).toMatch(/pods is forbidden[^]*Still waiting on/);
+      expect(isReady(replacement)).toBe(false);
+    });
+
+    await dns.install(before);
+    await serves(dns, 1);
+  });
+}

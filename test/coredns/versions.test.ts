@@ -1,0 +1,48 @@
+import { containerOf, podOf } from '../support/objects';
+import { NEWER_LINES, OLD_LINES } from './samples';
+import { errors, render, snippet, verbatim } from './support';
+
+test.each(NEWER_LINES)('%j needs %s', (line, release) => {
+  const corefile = verbatim(line);
+  expect(errors({ corefile, version: '1.8.4' })).toEqual([
+    expect.stringContaining(`needs CoreDNS ${release}, and the image is 1.8.4`),
+  ]);
+  expect(errors({ corefile, version: release })).toEqual([]);
+});
+
+test.each([...OLD_LINES, 'forward . /run/resolv.conf', 'forward . resolv.conf'])('%j needs nothing newer', (line) => {
+  expect(errors({ corefile: verbatim(line), version: '1.8.4' })).toEqual([]);
+});
+
+test('the refusal in the docs is real', () => {
+  expect(errors({ version: '1.8.4', cache: { servfailSeconds: 1 } })).toEqual([snippet('Versions', 'text').trim()]);
+});
+
+test.each([
+  [{ cache: { skipClusterDomain: true } }, /^cache.skipClusterDomain: .* 1\.9\.4,/],
+  [{ plugins: [{ name: 'forward', args: ['a', '192.0.2.1'] }] }, /^plugins\[0\]: a second forward .* 1\.9\.4,/],
+  [{ plugins: [{ name: 'acl', block: [{ name: 'drop' }] }] }, /^plugins\[0\].block\[0\]: .* 1\.10\.1,/],
+  [{ plugins: [{ name: 'cache', block: [{ name: 'serve_stale', args: ['1h', 'verify', '1s'] }] }] }, /1\.14\.4,/],
+  [
+    { serverBlocks: [{ zones: ['.'], scheme: 'quic', plugins: [{ name: 'tls' }] }] },
+    /^serverBlocks\[0\]: .* 1\.11\.0,/,
+  ],
+])("%j is refused by the image's tag", (props, message) => {
+  expect(errors({ ...props, image: 'mirror.example/coredns:1.9.1' })).toEqual([expect.stringMatching(message)]);
+  expect(errors(props)).toEqual([]);
+});
+
+test('the version has to be known, and not too old', () => {
+  expect(errors({ image: 'coredns/coredns:latest' })).toEqual([expect.stringContaining('Set version too')]);
+  expect(errors({ image: 'coredns/coredns:latest', version: '1.12.0' })).toEqual([]);
+  expect(errors({ version: '1.8.3' })).toEqual(['version: version 1.8.3 is too old. Use 1.8.4 or later.']);
+  expect(containerOf(render({ version: 'v1.12.1' })).image).toBe('registry.k8s.io/coredns/coredns:v1.12.1');
+});
+
+test.each([
+  [{ version: '1.10.1' }, '53'],
+  [{ version: '1.11.0' }, undefined],
+  [{ image: 'vendor.example/coredns:v1.12.0' }, '53'],
+])('%j opens low ports from %s, where the image may lack the capability', (props, from) => {
+  expect(podOf(render(props)).securityContext.sysctls?.[0].value).toBe(from);
+});
