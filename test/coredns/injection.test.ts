@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { trickyText, WRITABLE_WORDS } from './samples';
+import { PIECES, trickyText, WRITABLE_WORDS } from './samples';
 import { corefileOf, errors, zoneText } from './support';
 
 // A second reader, which shares nothing with the product's. The cluster tests ask the real program too.
@@ -78,7 +78,7 @@ test.each(PLACES)('no value of %s adds a directive, a block or a substitution', 
     accepted++;
     expect(structureOf(propsWith(text))).toEqual(expected);
   };
-  fc.assert(fc.property(value, keepsStructure), { seed: 26, numRuns: 150 });
+  fc.assert(fc.property(value, keepsStructure), { seed: 26, numRuns: 180, examples: PIECES.map((it) => [it]) });
   expect(accepted).toBeGreaterThan(0);
 });
 

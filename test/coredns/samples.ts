@@ -3,7 +3,7 @@ import fc from 'fast-check';
 // Unit tests hold our checks to these samples, and the cluster tests hold CoreDNS to the same ones.
 
 // prettier-ignore
-const PIECES = [
+export const PIECES = [
   '{', '}', '"', '\\', '\\\\', '#', ' ', '\n', '\r', '\t', '$', '%', '{$SECRET}', '{%SECRET%}', '{1}', 'import', ',', ';',
   "'", '`', '(a)', '\u00a0', '\u0085', '\u2003', '\u2028', '\ufeff', '\0', 'é', '😀', 'a', 'whoami', '.', '/', ':53',
 ];
