@@ -1,0 +1,39 @@
+import type { Path } from '../kube/json';
+import type { Cluster } from '../placement/cluster';
+import type { Snapshot } from './snapshot';
+
+export const POD: Path = ['spec', 'template', 'spec'];
+export const CONTAINER: Path = [...POD, 'containers', 0];
+
+export interface Operation {
+  op: 'add' | 'remove' | 'replace';
+  path: string;
+  value?: unknown;
+}
+
+/** Patch operations that keep one thing of the live DNS, and stand or fall together. */
+export interface Carry {
+  role: string;
+  /** What is lost if they are refused. */
+  what: string;
+  operations: Operation[];
+}
+
+/** CoreDNS props as they will be written. They are validated by rendering them. */
+export type Props = Record<string, unknown>;
+
+/** What every step of `init` reads, and where it reports. */
+export interface Draft {
+  snapshot: Snapshot;
+  cluster: Cluster;
+  carries: Carry[];
+  notCarried: string[];
+  warnings: string[];
+}
+
+const pointerTo = (path: Path): string =>
+  path.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+
+export const add = (path: Path, value: unknown): Operation => ({ op: 'add', path: pointerTo(path), value });
+export const replace = (path: Path, value: unknown): Operation => ({ op: 'replace', path: pointerTo(path), value });
+export const remove = (path: Path): Operation => ({ op: 'remove', path: pointerTo(path) });

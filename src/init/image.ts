@@ -1,0 +1,33 @@
+import { OLDEST_COREDNS } from '../addons/coredns/corefile/versions';
+import { DEFAULT_IMAGES } from '../addons/images';
+import { isAtLeast, parseVersion, versionOfImage } from '../kube/version';
+import type { Draft, Props } from './draft';
+import type { LiveDns } from './live-dns';
+
+const PUBLIC_REGISTRY = /^(?:registry\.k8s\.io|k8s\.gcr\.io|gcr\.io|docker\.io|quay\.io|[^.:/]+)\//;
+const DEFAULT_VERSION = versionOfImage(DEFAULT_IMAGES.coreDns);
+
+/** The running image, so that a takeover is no upgrade and pulls nothing. Only one that is too old is replaced. */
+export function imageProps({ container: { image = '' }, object }: LiveDns, draft: Draft): Props {
+  const labelled = parseVersion(object.metadata.labels?.['app.kubernetes.io/version'] ?? '')?.join('.');
+  const tagged = versionOfImage(image);
+  const version = tagged ?? labelled;
+  if (version === undefined) {
+    draft.warnings.push(
+      `The image ${image} does not say which CoreDNS it holds. Correct coreDns.version, which is a guess.`,
+    );
+    return { image, version: DEFAULT_VERSION };
+  }
+  if (isAtLeast(version, OLDEST_COREDNS)) {
+    if (image === DEFAULT_IMAGES.coreDns.replace(/:v[\d.]+$/, `:v${version}`)) return { version };
+    return { image, version: tagged ? undefined : version };
+  }
+
+  const [, repository, prefix = 'v'] = /^(.*?)(?::(v?)[^:/@]*)?(?:@.*)?$/.exec(image) ?? [];
+  const newer = PUBLIC_REGISTRY.test(image) ? DEFAULT_IMAGES.coreDns : `${repository}:${prefix}${DEFAULT_VERSION}`;
+  draft.notCarried.push(
+    `The image ${image}, which is older than CoreDNS ${OLDEST_COREDNS}. It becomes ${newer}: ` +
+      'see that nodes can pull it, and that it still knows every option of the Corefile.',
+  );
+  return newer === DEFAULT_IMAGES.coreDns ? {} : { image: newer };
+}

@@ -1,0 +1,42 @@
+import { unlessEmpty } from '../kube/json';
+import type { Labels } from '../kube/types';
+import { FILE_ANNOTATION_PREFIX } from '../workload/pod';
+
+// What installers and controllers write for their own use. It would be wrong, or soon stale, in a config.
+const BOOKKEEPING = [
+  'addon.kops.k8s.io/',
+  'addonmanager.kubernetes.io/',
+  'autoscaling.alpha.kubernetes.io/',
+  'checksum/',
+  'config.k8s.io/',
+  'deployment.kubernetes.io/',
+  'deprecated.daemonset.',
+  'helm.sh/chart',
+  'k0s.k0sproject.io/',
+  'kubectl.kubernetes.io/last-applied-configuration',
+  'kubectl.kubernetes.io/restartedAt',
+  'kubernetes.io/bootstrapping',
+  'kubernetes.io/change-cause',
+  'meta.helm.sh/',
+  'objectset.rio.cattle.io/',
+  'rbac.authorization.kubernetes.io/',
+  'scheduler.alpha.kubernetes.io/',
+  FILE_ANNOTATION_PREFIX,
+];
+const OURS_TO_SET = /^app\.kubernetes\.io\/(?:name|instance|component|managed-by|version)$/;
+// These only say "this is DNS". They count on the Service, by which tools find it, and on the pods.
+const NAME_TAGS = /^(?:k8s-app|k8s-addon|kubernetes\.io\/(?:name|cluster-service)|eks\.amazonaws\.com\/component)$/;
+
+/** The labels or annotations that are worth keeping on an object of this kind. */
+export function worthKeeping(entries: Labels | undefined, kind: string): Labels | undefined {
+  const isKept = (key: string): boolean =>
+    !BOOKKEEPING.some((prefix) => key.startsWith(prefix)) &&
+    (kind === 'Pod' || (!OURS_TO_SET.test(key) && (kind === 'Service' || !NAME_TAGS.test(key))));
+  return unlessEmpty(Object.fromEntries(Object.entries(entries ?? {}).filter(([key]) => isKept(key))));
+}
+
+/** The entries that all of the maps have. */
+export function sharedBy(first: Labels | undefined, ...others: (Labels | undefined)[]): Labels | undefined {
+  const shared = Object.entries(first ?? {}).filter(([key, value]) => others.every((it) => it?.[key] === value));
+  return unlessEmpty(Object.fromEntries(shared));
+}

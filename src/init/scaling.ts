@@ -1,0 +1,138 @@
+import * as z from 'zod';
+import { unlessEmpty } from '../kube/json';
+import { add, CONTAINER, type Draft, POD, type Props, remove, replace } from './draft';
+import { type LiveDns, type LiveWorkload, readFlag, targetsOf } from './live-dns';
+import { REQUIRED } from './placement';
+import { resourcesOf } from './resources';
+import { type Live, titleOf } from './snapshot';
+
+const OUR_FLAGS = ['namespace', 'configmap', 'target', 'default-params'];
+// The autoscaler takes a missing ratio to mean that it does not count, whereas we have a default for each.
+const NEVER_REACHED = 1_000_000;
+
+const amount = z.number().optional();
+const steps = z.array(z.tuple([z.number(), z.number()])).optional();
+const unschedulable = { includeUnschedulableNodes: z.boolean().optional() };
+const policySchema = z.object({
+  linear: z
+    .object({
+      coresPerReplica: amount,
+      nodesPerReplica: amount,
+      min: amount,
+      max: amount,
+      preventSinglePointFailure: z.boolean().optional(),
+      ...unschedulable,
+    })
+    .optional(),
+  ladder: z.object({ coresToReplicas: steps, nodesToReplicas: steps, ...unschedulable }).optional(),
+});
+
+function readPolicy({ flags }: LiveWorkload, namespace: string, { snapshot }: Draft): z.output<typeof policySchema> {
+  const data = snapshot.named('ConfigMap', readFlag(flags, 'configmap').value ?? '', namespace)?.data;
+  const json = data
+    ? `{${Object.entries(data)
+        .map(([mode, text]) => `${JSON.stringify(mode)}:${text}`)
+        .join()}}`
+    : readFlag(flags, 'default-params').value;
+  try {
+    return policySchema.parse(JSON.parse(json ?? ''));
+  } catch {
+    return {};
+  }
+}
+
+function policyProps(autoscaler: LiveWorkload, namespace: string, draft: Draft): Props {
+  const { linear, ladder } = readPolicy(autoscaler, namespace, draft);
+  const lost = (what: string) => draft.notCarried.push(`${titleOf(autoscaler.object)}: ${what}`);
+  const includeUnschedulableNodes = (linear ?? ladder)?.includeUnschedulableNodes || undefined;
+  if (ladder) {
+    const convert = (pairs: [number, number][] = []) =>
+      unlessEmpty(pairs.map(([from, replicas]) => ({ from, replicas })));
+    return {
+      ladder: { nodes: convert(ladder.nodesToReplicas), cores: convert(ladder.coresToReplicas) },
+      includeUnschedulableNodes,
+    };
+  }
+  if (!linear) {
+    lost('its parameters, which the snapshot does not hold in a readable form. Set autoscaler.linear or ladder.');
+    return {};
+  }
+  const maxReplicas = linear.max || undefined;
+  let minReplicas = linear.min || 1;
+  if (linear.preventSinglePointFailure && minReplicas < 2) {
+    minReplicas = draft.snapshot.where('Node').length === 1 || maxReplicas === 1 ? 1 : 2;
+    lost(`preventSinglePointFailure. It becomes minReplicas: ${minReplicas}, which suits today's number of nodes.`);
+  }
+  return {
+    linear: {
+      nodesPerReplica: linear.nodesPerReplica || NEVER_REACHED,
+      coresPerReplica: linear.coresPerReplica || NEVER_REACHED,
+      minReplicas,
+      maxReplicas,
+    },
+    includeUnschedulableNodes,
+  };
+}
+
+function autoscalerProps(autoscaler: LiveWorkload, dns: LiveDns, draft: Draft): Props {
+  const { object, container, flags } = autoscaler;
+  const carry = (what: string, ...operations: ReturnType<typeof add>[]) =>
+    draft.carries.push({ role: 'autoscaler', what, operations });
+
+  const ourName = `${dns.object.metadata.name}-autoscaler`;
+  if (object.metadata.name !== ourName) {
+    draft.notCarried.push(
+      `${titleOf(object)}, apart from its parameters, image and resources. Ours is ${ourName}: delete the old one after the apply.`,
+    );
+  } else if (container.name !== 'autoscaler') {
+    carry("the name of the autoscaler's container", replace([...CONTAINER, 'name'], container.name));
+  }
+  if (targetsOf(autoscaler).length > 1)
+    draft.notCarried.push(`${titleOf(object)}: its other targets. Ours scales only DNS.`);
+
+  const rest = OUR_FLAGS.reduce((words, name) => readFlag(words, name).rest, flags);
+  for (const flag of rest.filter((word) => !/^--?(?:logtostderr|v=[0-2]$)/.test(word))) {
+    carry(`the autoscaler's flag ${flag}`, add([...CONTAINER, 'args', '-'], flag));
+  }
+  // It shares the placement of the DNS pods, and would find no node if each held one of those.
+  if (dns.pod.affinity?.podAntiAffinity?.[REQUIRED]?.length) {
+    carry(
+      "the autoscaler's freedom to run beside a DNS pod",
+      remove([...POD, 'affinity', 'podAntiAffinity', REQUIRED]),
+    );
+  }
+  return {
+    ...policyProps(autoscaler, dns.namespace, draft),
+    image: container.image,
+    resources: resourcesOf(autoscaler),
+  };
+}
+
+function hpaProps({ spec }: Live<'HorizontalPodAutoscaler'>): Props {
+  const percentOf = (name: string) =>
+    spec.metrics?.find(({ resource }) => resource?.name === name)?.resource?.target?.averageUtilization;
+  return {
+    minReplicas: spec.minReplicas ?? 1,
+    maxReplicas: spec.maxReplicas,
+    cpuPercent: percentOf('cpu') ?? spec.targetCPUUtilizationPercentage,
+    memoryPercent: percentOf('memory'),
+  };
+}
+
+/** Whatever decides the number of pods today. */
+export function scalingProps(dns: LiveDns, draft: Draft): Props {
+  const { object, autoscaler, hpa } = dns;
+  if (object.kind === 'DaemonSet') return { kind: object.kind };
+  if (autoscaler && hpa) {
+    draft.notCarried.push(`${titleOf(hpa)}, which competes with ${titleOf(autoscaler.object)}. Delete one of them.`);
+  }
+  const lastApplied = object.metadata.annotations?.['kubectl.kubernetes.io/last-applied-configuration'];
+  if ((autoscaler ?? hpa) && lastApplied?.includes('"replicas":')) {
+    draft.warnings.push(
+      `${titleOf(object)} was last applied with replicas, so an apply without them drops to 1 pod until it is scaled ` +
+        'again. Remove them first with kubectl apply edit-last-applied.',
+    );
+  }
+  if (autoscaler) return { autoscaler: autoscalerProps(autoscaler, dns, draft) };
+  return hpa ? { hpa: hpaProps(hpa) } : { replicas: object.spec.replicas ?? 1 };
+}
