@@ -116,7 +116,7 @@ export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
     takeover: 'in-place',
     takeoverAdvice:
       'On every server, create the empty file /var/lib/rancher/k3s/server/manifests/coredns.yaml.skip. ' +
-      '(--disable=coredns deletes the objects.)',
+      'Do not use --disable=coredns, which deletes the objects.',
   },
   rke2: {
     title: 'RKE2',
@@ -143,7 +143,9 @@ export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
     },
     takeover: 'in-place',
     takeoverAdvice:
-      "List rke2-coredns under disable in every server's config. That uninstalls the objects, so apply again at once.",
+      'On every server, create the empty file /var/lib/rancher/rke2/server/manifests/rke2-coredns.yaml.skip, and annotate ' +
+      'the HelmChart kube-system/rke2-coredns with helmcharts.helm.cattle.io/unmanaged=true. ' +
+      'Do not list it under disable, which deletes the objects.',
   },
   talos: {
     title: 'Talos',
@@ -159,7 +161,8 @@ export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
     dns: DNS,
     takeover: 'in-place',
     takeoverAdvice:
-      'Set cluster.coreDNS.disabled: true in the machine config (from Talos 1.14, enabled: false in KubeCoreDNSConfig).',
+      'Set cluster.coreDNS.disabled: true in the machine config (from Talos 1.14, enabled: false in KubeCoreDNSConfig). ' +
+      'Where talosctl upgrade-k8s has --manifests-no-prune, always pass it, or the objects are deleted.',
   },
   k0s: {
     title: 'k0s',
@@ -171,7 +174,9 @@ export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
     dnsAddress: '10.96.0.10',
     dns: { ...DNS, clusterRoleName: 'system-coredns' },
     takeover: 'in-place',
-    takeoverAdvice: 'Start every controller with --disable-components=coredns.',
+    takeoverAdvice:
+      'Start every controller with --disable-components=coredns. Leave /var/lib/k0s/manifests/coredns in place: ' +
+      'removing it deletes the objects.',
   },
   openshift: {
     title: 'OpenShift',
@@ -204,7 +209,7 @@ export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
     dns: { ...DNS, selector: { ...DNS.selector, 'eks.amazonaws.com/component': 'coredns' } },
     takeover: 'in-place',
     takeoverAdvice:
-      'Remove the managed add-on but keep its objects: aws eks delete-addon --addon-name coredns --preserve.',
+      'Remove the managed add-on but keep its objects: aws eks delete-addon --cluster-name NAME --addon-name coredns --preserve.',
   },
   gke: {
     title: 'GKE',
