@@ -1,9 +1,9 @@
-import type * as k8s from '@pulumi/kubernetes';
 import * as pulumi from '@pulumi/pulumi';
 import { type Path, valueAt } from '../kube/json';
 import { InputError } from '../kube/problems';
 import type { KubeObject } from '../kube/types';
 import type { Renderer } from './attempt';
+import type { Children } from './component';
 import { asUnknown, findLateInputs, type SettledInput, settle } from './inputs';
 import { resourceClassOf } from './kinds';
 import { prerequisitesOf } from './order';
@@ -19,15 +19,6 @@ export interface Recipe {
   after?: Record<string, string[]>;
   /** Roles that stay in the cluster when their resources are deleted. */
   retained?: string[];
-}
-
-export interface Children {
-  resources: Record<string, pulumi.CustomResource>;
-  workload: k8s.apps.v1.Deployment | k8s.apps.v1.DaemonSet;
-  namespace: pulumi.Output<string>;
-  serviceAccountName: pulumi.Output<string>;
-  /** A field of a role's object, which resolves once the roles in `after` exist. It is known as early as its inputs. */
-  field<T = string>(path: Path, after: string[]): pulumi.Output<T>;
 }
 
 const fieldsOf = (object: KubeObject): string[] =>
@@ -94,12 +85,5 @@ export function createChildren(
     const urns = roles.flatMap((role) => resources[role]?.urn ?? []);
     return pulumi.all([inputAt(path), ...urns]).apply(([value]) => value as T) as pulumi.Output<T>;
   };
-  return {
-    resources,
-    workload: resources.workload as Children['workload'],
-    // Neither waits for the pods, which may need a Secret in this namespace or a grant to this account to start.
-    namespace: field(['workload', 'metadata', 'namespace'], ['namespace']),
-    serviceAccountName: field(['workload', 'spec', 'template', 'spec', 'serviceAccountName'], ['serviceAccount']),
-    field,
-  };
+  return { resources, field };
 }

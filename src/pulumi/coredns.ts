@@ -9,6 +9,7 @@ import { versionOfImage } from '../kube/version';
 import type { CoreDnsProps, DnsAutoscalerProps, DnsServiceProps, ForwardProps } from '../schema/props';
 import { type Renderer, rendererOf } from './attempt';
 import { createChildren } from './children';
+import { AddonComponent } from './component';
 import { isLate } from './inputs';
 import { reporting } from './report';
 import { addresses, commonSlots, images, listSlots, mapSlots, names, ranges, type Slots } from './stand-ins';
@@ -86,40 +87,29 @@ function splitArgs(args: unknown): { takeOver: boolean; props: unknown } {
 }
 
 /** A cluster's DNS. */
-export class CoreDns extends pulumi.ComponentResource {
-  /** Every child by its role, such as `workload` or `clusterRole`. */
-  readonly resources: Readonly<Record<string, pulumi.CustomResource>>;
-  readonly workload: k8s.apps.v1.Deployment | k8s.apps.v1.DaemonSet;
+export class CoreDns extends AddonComponent {
   readonly service: k8s.core.v1.Service;
-  /** Resolves without waiting for the pods. */
-  readonly namespace: pulumi.Output<string>;
-  /** Resolves without waiting for the pods. */
-  readonly serviceAccountName: pulumi.Output<string>;
   readonly serviceName: pulumi.Output<string>;
   /** The address for the kubelets' `clusterDNS`. Resolves once DNS answers. */
   readonly clusterIP: pulumi.Output<string>;
 
   constructor(name: string, args: CoreDnsArgs = {}, opts?: pulumi.ComponentResourceOptions) {
-    super('kube-addons:index:CoreDns', name, {}, opts);
-    const { takeOver, props } = reporting(this, () => splitArgs(args));
-    const render = rendererOf(coreDns);
-    const recipe = {
-      render: takeOver ? forcing(render) : render,
-      slots: SLOTS,
-      after: { autoscaler: ['workload'] },
-      retained: takeOver ? SERVING_ROLES : undefined,
-    };
-    const children = createChildren(this, name, recipe, props, opts);
-
-    this.resources = children.resources;
-    this.workload = children.workload;
-    this.service = children.resources.service as k8s.core.v1.Service;
-    this.namespace = children.namespace;
-    this.serviceAccountName = children.serviceAccountName;
-    this.serviceName = children.field(['service', 'metadata', 'name'], ['service']);
-    this.clusterIP = children
-      .field<string | undefined>(['service', 'spec', 'clusterIP'], ['service'])
-      .apply((fixed) => (fixed ? pulumi.output(fixed) : this.service.spec.clusterIP));
+    super('CoreDns', name, opts, (parent) => {
+      const { takeOver, props } = reporting(parent, () => splitArgs(args));
+      const render = rendererOf(coreDns);
+      const recipe = {
+        render: takeOver ? forcing(render) : render,
+        slots: SLOTS,
+        after: { autoscaler: ['workload'] },
+        retained: takeOver ? SERVING_ROLES : undefined,
+      };
+      return createChildren(parent, name, recipe, props, opts);
+    });
+    this.service = this.resources.service as k8s.core.v1.Service;
+    this.serviceName = this.field(['service', 'metadata', 'name'], ['service']);
+    this.clusterIP = this.field<string | undefined>(['service', 'spec', 'clusterIP'], ['service']).apply((fixed) =>
+      fixed ? pulumi.output(fixed) : this.service.spec.clusterIP,
+    );
 
     const { namespace, serviceAccountName, serviceName, clusterIP } = this;
     this.registerOutputs({ namespace, serviceAccountName, serviceName, clusterIP });

@@ -1,9 +1,10 @@
 import type * as k8s from '@pulumi/kubernetes';
-import * as pulumi from '@pulumi/pulumi';
+import type * as pulumi from '@pulumi/pulumi';
 import { ingressGce } from '../addons/ingress-gce';
 import type { DefaultBackendProps, GceCredentialsProps, IngressGceProps } from '../schema/props';
 import { rendererOf } from './attempt';
 import { createChildren, type Recipe } from './children';
+import { AddonComponent } from './component';
 import { commonSlots, images, listSlots, names } from './stand-ins';
 import type { CommonInputs, InputList, With } from './types';
 
@@ -42,28 +43,16 @@ const RECIPE: Recipe = {
 };
 
 /** Google's load balancer controller, for a cluster that you run on Compute Engine. */
-export class IngressGce extends pulumi.ComponentResource {
-  /** Every child by its role, such as `workload` or `defaultBackend`. */
-  readonly resources: Readonly<Record<string, pulumi.CustomResource>>;
-  readonly workload: k8s.apps.v1.Deployment;
+export class IngressGce extends AddonComponent {
   readonly defaultBackendService: k8s.core.v1.Service;
-  /** Resolves without waiting for the pods, so that the key's Secret can be made there. */
-  readonly namespace: pulumi.Output<string>;
-  /** Resolves without waiting for the pods. */
-  readonly serviceAccountName: pulumi.Output<string>;
   readonly defaultBackendServiceName: pulumi.Output<string>;
 
   constructor(name: string, args: IngressGceArgs, opts?: pulumi.ComponentResourceOptions) {
-    super('kube-addons:index:IngressGce', name, {}, opts);
-    const children = createChildren(this, name, RECIPE, args ?? {}, opts);
+    super('IngressGce', name, opts, (parent) => createChildren(parent, name, RECIPE, args ?? {}, opts));
     const backend = 'defaultBackendService';
 
-    this.resources = children.resources;
-    this.workload = children.workload as k8s.apps.v1.Deployment;
-    this.defaultBackendService = children.resources[backend] as k8s.core.v1.Service;
-    this.namespace = children.namespace;
-    this.serviceAccountName = children.serviceAccountName;
-    this.defaultBackendServiceName = children.field([backend, 'metadata', 'name'], [backend]);
+    this.defaultBackendService = this.resources[backend] as k8s.core.v1.Service;
+    this.defaultBackendServiceName = this.field([backend, 'metadata', 'name'], [backend]);
 
     const { namespace, serviceAccountName, defaultBackendServiceName } = this;
     this.registerOutputs({ namespace, serviceAccountName, defaultBackendServiceName });

@@ -70,14 +70,17 @@ export const asUnknown = (input: LateInput): SettledInput => ({
   value: input.standIns[0],
 });
 
-/** Waits for an input. Unlike `apply`, this also comes back when a preview does not know the value. */
-export async function settle(input: LateInput): Promise<SettledInput> {
-  const settled = asUnknown(input);
+/** Waits for an Output. Unlike `apply`, this also comes back when a preview does not know the value. */
+export async function peek<T>(output: pulumi.Output<T>): Promise<{ known?: { value: T }; isSecret: boolean }> {
+  let known: { value: T } | undefined;
   // Secrecy is decided only once the callback has run or has been skipped.
-  const isSecret = await pulumi.isSecret(
-    input.output.apply((value) => void Object.assign(settled, { value, isKnown: true })),
-  );
-  return { ...settled, isSecret };
+  const isSecret = await pulumi.isSecret(output.apply((value) => void (known = { value })));
+  return { known, isSecret };
+}
+
+export async function settle(input: LateInput): Promise<SettledInput> {
+  const { known, isSecret } = await peek(input.output);
+  return { ...asUnknown(input), ...known, isKnown: !!known, isSecret };
 }
 
 export function withValues(args: unknown, values: readonly { path: Path; value: unknown }[]): unknown {

@@ -7,6 +7,7 @@ import { versionOfImage } from '../kube/version';
 import type { ExposeProps, ServiceProps, TlsProps, TraefikProps } from '../schema/props';
 import { rendererOf } from './attempt';
 import { createChildren } from './children';
+import { AddonComponent } from './component';
 import { addresses, commonSlots, images, listSlots, mapSlots, names, ranges, type Slots } from './stand-ins';
 import type { CommonInputs, InputList, InputMap, With } from './types';
 
@@ -43,15 +44,8 @@ function balancerAddress(service: k8s.core.v1.Service): pulumi.Output<string | u
 }
 
 /** A Traefik ingress controller. */
-export class Traefik extends pulumi.ComponentResource {
-  /** Every child by its role, such as `workload` or `ingressClass`. */
-  readonly resources: Readonly<Record<string, pulumi.CustomResource>>;
-  readonly workload: k8s.apps.v1.Deployment | k8s.apps.v1.DaemonSet;
+export class Traefik extends AddonComponent {
   readonly service: k8s.core.v1.Service;
-  /** Resolves without waiting for the pods, so that the TLS Secret can be made there. */
-  readonly namespace: pulumi.Output<string>;
-  /** Resolves without waiting for the pods. */
-  readonly serviceAccountName: pulumi.Output<string>;
   readonly serviceName: pulumi.Output<string>;
   /** For an Ingress's `ingressClassName`. Resolves once Traefik serves. Absent with `providers.ingress: false`. */
   readonly ingressClassName?: pulumi.Output<string>;
@@ -61,16 +55,11 @@ export class Traefik extends pulumi.ComponentResource {
   readonly address: pulumi.Output<string | undefined>;
 
   constructor(name: string, args: TraefikArgs, opts?: pulumi.ComponentResourceOptions) {
-    super('kube-addons:index:Traefik', name, {}, opts);
     const recipe = { render: rendererOf(traefik), slots: slotsFor(args) };
-    const children = createChildren(this, name, recipe, args ?? {}, opts);
-    const nameOf = (role: string) => children.field([role, 'metadata', 'name'], [role, 'service']);
+    super('Traefik', name, opts, (parent) => createChildren(parent, name, recipe, args ?? {}, opts));
+    const nameOf = (role: string) => this.field([role, 'metadata', 'name'], [role, 'service']);
 
-    this.resources = children.resources;
-    this.workload = children.workload;
-    this.service = children.resources.service as k8s.core.v1.Service;
-    this.namespace = children.namespace;
-    this.serviceAccountName = children.serviceAccountName;
+    this.service = this.resources.service as k8s.core.v1.Service;
     this.serviceName = nameOf('service');
     this.ingressClassName = this.resources.ingressClass && nameOf('ingressClass');
     this.gatewayClassName = this.resources.gatewayClass && nameOf('gatewayClass');

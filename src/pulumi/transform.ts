@@ -6,7 +6,7 @@ import type { KubeObject } from '../kube/types';
 import { MANAGED_BY_LABEL, MANAGER } from '../kube/well-known';
 import { placeObject, type PlaceSettings, readPlaceOptions } from '../rewrite/place';
 import type { PlaceOptions } from '../schema/props';
-import { findLateInputs } from './inputs';
+import { findLateInputs, peek } from './inputs';
 import { assignAt, holdsWrapped, readAt } from './nested';
 import { logWarnings, reporting } from './report';
 import { redact } from './secrets';
@@ -94,7 +94,11 @@ function takeStep(props: pulumi.Inputs, header: Header, name: string, step: Step
     const object = paths.reduce((root, path, index) => nest(root, path, values[index]), nest({}, holder, {}));
     return place({ ...(object as KubeObject), ...header }, name, settings, await pulumi.isSecret(read));
   });
-  const written = fields.map((field) => [field, placed.apply((object) => valueAt(object, [...holder, field]))]);
+  const written = fields.map((field) => {
+    const output = placed.apply((object) => valueAt(object, [...holder, field]));
+    // A secret `undefined` would be sent as null.
+    return [field, peek(output).then(({ known }) => (known && known.value === undefined ? undefined : output))];
+  });
   return assignAt(props, holder, Object.fromEntries(written)) as pulumi.Inputs;
 }
 
