@@ -1,14 +1,13 @@
-// Synthesizes a fleet, one App for each cluster, from our constructs and from the same objects as bare ApiObjects.
-// Prints the CPU time of each. They take turns, so that a busy machine slows both alike.
-const assert = require('node:assert');
+// Usage: cdk8s-process.cjs WAY CLUSTERS FOLDER
+// Synthesizes a fleet into the folder, with one App for each cluster, and prints the CPU time of the whole process.
+const { mkdirSync, readFileSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
 const { ApiObject, App, Chart } = require('cdk8s');
-const { renderCoreDns, renderTraefik } = require('../lib');
-const { CoreDns, Traefik } = require('../lib/cdk8s');
 
+const [way, clusters, folder] = process.argv.slice(2);
 const DISTRIBUTIONS = ['kubeadm', 'k3s', 'rke2', 'talos', 'k0s'];
 const MODES = ['require', 'prefer', 'allow', 'default'];
 const EXPOSE_TYPES = ['HostPort', 'LoadBalancer', 'NodePort'];
-const TURN = 50;
 
 function propsOf(index) {
   const pick = (choices) => choices[index % choices.length];
@@ -24,40 +23,31 @@ function propsOf(index) {
   };
 }
 
-const objectsOf = ({ dns, ingress }) => [...renderCoreDns(dns).objects, ...renderTraefik(ingress).objects];
+const ours = { constructs: () => require('../lib/cdk8s'), bare: () => ({}) }[way]?.() ?? require('../lib');
+const render = ({ dns, ingress }) => [...ours.renderCoreDns(dns).objects, ...ours.renderTraefik(ingress).objects];
+const addAll = (chart, objects) => objects.forEach((object, index) => new ApiObject(chart, `${index}`, object));
+const savedObjects = (index) => join(folder, 'objects', `${index}.json`);
 
-function addConstructs(chart, { dns, ingress }) {
-  new CoreDns(chart, 'dns', dns);
-  new Traefik(chart, 'ingress', ingress);
-}
+const WAYS = {
+  /** Objects that an earlier process rendered, so that none of our code is even loaded. */
+  bare: (chart, index) => addAll(chart, JSON.parse(readFileSync(savedObjects(index), 'utf8'))),
+  rendered: (chart, index) => addAll(chart, render(propsOf(index))),
+  constructs(chart, index) {
+    const { dns, ingress } = propsOf(index);
+    new ours.CoreDns(chart, 'dns', dns);
+    new ours.Traefik(chart, 'ingress', ingress);
+  },
+};
 
-const addBare = (chart, objects) => objects.forEach((object, index) => new ApiObject(chart, `${index}`, object));
-
-const totals = { constructs: 0, bare: 0 };
-function synthesize(side, add, inputs) {
-  const start = process.cpuUsage();
-  const texts = inputs.map((input) => {
-    const app = new App();
-    add(new Chart(app, 'addons'), input);
-    return app.synthYaml();
-  });
-  const { user, system } = process.cpuUsage(start);
-  totals[side] += (user + system) / 1000;
-  return texts;
-}
-
-const clusters = Number(process.argv[2]);
-if (process.argv[3] === 'objects') {
-  // Another process renders the bare side's objects, or that would warm our code up for free.
-  console.log(JSON.stringify(Array.from({ length: clusters }, (_, index) => objectsOf(propsOf(index)))));
-} else {
-  const objects = JSON.parse(require('node:fs').readFileSync(process.argv[3], 'utf8'));
-  for (let first = 0; first < clusters; first += TURN) {
-    const some = objects.slice(first, first + TURN);
-    const props = some.map((_, index) => propsOf(first + index));
-    const sides = [() => synthesize('constructs', addConstructs, props), () => synthesize('bare', addBare, some)];
-    const [one, other] = (first % (2 * TURN) === 0 ? sides : sides.reverse()).map((side) => side());
-    assert.deepStrictEqual(one, other);
+mkdirSync(join(folder, way), { recursive: true });
+for (let index = 0; index < Number(clusters); index++) {
+  if (way === 'objects') {
+    writeFileSync(savedObjects(index), JSON.stringify(render(propsOf(index))));
+  } else {
+    const app = new App({ outdir: join(folder, way, `${index}`) });
+    WAYS[way](new Chart(app, 'addons'), index);
+    app.synth();
   }
-  console.log(JSON.stringify(totals));
 }
+const { user, system } = process.cpuUsage();
+console.log((user + system) / 1000);
