@@ -1,10 +1,10 @@
-import { titleOf } from '../input/inventory';
 import type { Assessment } from '../survey';
-import { listed, plural } from '../words';
+import { plural } from '../words';
+import { rivalNames } from './rival-names';
 import type { Rule } from './rule';
 
 function causeOf({ involved, contender }: Assessment): string {
-  const names = listed(involved.map(({ applicant }) => titleOf(applicant.entry)));
+  const names = rivalNames(involved, contender);
   if (names) return `where the pods of ${names} land`;
   const isSelfBound = contender.prospects.isPioneer || contender.prospects.quotas.length > 1;
   return isSelfBound ? 'where its first pods and the other new pods land' : 'where the other new pods land';

@@ -1,11 +1,11 @@
 // One rule for each of the scheduler's filters. A workload that falls short is reported under the filter that binds.
 import { groupBy } from '../collections';
-import { titleOf } from '../input/inventory';
 import { mostAlone, mostOn } from '../scheduler/at-most';
 import { FILTER, type Filter, FILTER_RULES } from '../scheduler/filters';
 import type { Assessment, Survey } from '../survey';
-import { listed, plural } from '../words';
+import { plural } from '../words';
 import { portSetting, REFUSALS } from './refusals';
+import { rivalNames } from './rival-names';
 import type { Hit, Rule } from './rule';
 
 /** What stops the replica after the `most` that get a node. */
@@ -33,14 +33,14 @@ function filterOf(assessment: Assessment): Filter {
 function hitOf(assessment: Assessment, filter: Filter, survey: Survey): Hit {
   const { workload, contender, overbooking, replicas, most, eligible, ports } = assessment;
   const { refusals } = contender.prospects;
-  const refused = groupBy(refusals.keys(), (node) => refusals[node] ?? 0);
+  const refused = groupBy(overbooking ? [] : survey.nodes.everyIndex, (node) => refusals[node] ?? 0);
   const isFilling = most > 0 && (workload.replicas !== 'per-node' || !refused.has(filter));
   const limited = isFilling ? eligible : (refused.get(filter) ?? []);
-  const { cause, field, remedy, setting } = REFUSALS[filter](assessment, limited, survey);
+  const { cause, field, remedy, setting } = REFUSALS[filter](assessment, overbooking ? [] : limited, survey);
   const place = { subject: workload.entry, path: [...workload.path, ...field] };
 
   if (overbooking) {
-    const rivals = listed(overbooking.rivals.map(({ applicant }) => titleOf(applicant.entry)));
+    const rivals = rivalNames(overbooking.claimants, contender);
     const message = `Its nodes cannot give ${overbooking.what} both to it and to ${rivals}. Whichever pods come last will stay Pending.`;
     if (filter !== FILTER.hostPort) return { ...place, message, remedy, setting };
     const clashing = ports.find(({ port }) => overbooking.what.includes(` ${port}/`));

@@ -1,14 +1,15 @@
 import type { Path } from '../../kube/json';
-import { fieldOf, titleOf } from '../input/inventory';
+import { fieldOf } from '../input/inventory';
 import { keysOf, type Term } from '../input/pod';
 import { REVISION_LABEL } from '../input/workloads';
 import { mostAlone } from '../scheduler/at-most';
 import { FILTER } from '../scheduler/filters';
 import { prospectsOf } from '../scheduler/prospects';
 import type { Assessment, Survey } from '../survey';
-import { listed, plural } from '../words';
+import { plural } from '../words';
 import { countOf, type NumberOrPercent } from './counts';
 import { limitingFilter } from './pending-pods';
+import { rivalNames } from './rival-names';
 import type { Rule } from './rule';
 
 interface Strategy {
@@ -60,8 +61,10 @@ function laterStall(assessment: Assessment, { occupancy, bookings }: Survey): st
     return `no node can take one more than ${replicas}, because of its ${LIMITS.get(filter) ?? 'requests'}`;
   }
   const overbooking = emptied === occupancy ? bookings.overbooking(contender, replicas + 1) : undefined;
-  const rivals = overbooking?.rivals.map(({ applicant }) => titleOf(applicant.entry)) ?? [];
-  return overbooking && `no node has ${overbooking.what} for one more, beside ${listed(rivals)}`;
+  return (
+    overbooking &&
+    `no node has ${overbooking.what} for one more, beside ${rivalNames(overbooking.claimants, contender)}`
+  );
 }
 
 /** Why this very update will find no node, beside the pods that it replaces. */

@@ -6,7 +6,7 @@ import type { Pod, Term } from '../input/pod';
 
 export type NamespaceLabels = (namespace: string) => Labels;
 
-const ANY_ADDRESS = '0.0.0.0';
+export const ANY_ADDRESS = '0.0.0.0';
 const EVERY_POD = '';
 
 export function portsClash(a: HostPort, b: HostPort): boolean {
