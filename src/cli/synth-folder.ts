@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { sync as writeAtomically } from 'write-file-atomic';
 import { InputError, mapTogether, refuse } from '../kube/problems';
 import type { KubeObject } from '../kube/types';
 import { INSTANCE_LABEL } from '../kube/well-known';
 import { toYaml } from '../kube/yaml/write';
 import type { Io } from './io';
+import { replaceFile } from './replace-file';
 import { explainFileError } from './sources';
 
 // Only files that begin with this are ever replaced or removed.
@@ -19,7 +19,7 @@ function fileNameOf({ kind, metadata }: KubeObject): string {
   return kind === 'Namespace' ? '00-namespaces.yaml' : `${instance}.yaml`;
 }
 
-export function writeFolder(folder: string, objects: readonly KubeObject[], io: Io): void {
+export async function writeFolder(folder: string, objects: readonly KubeObject[], io: Io): Promise<void> {
   const paths = [...new Set(objects.map((object) => join(folder, fileNameOf(object))))];
   try {
     mkdirSync(folder, { recursive: true });
@@ -29,7 +29,7 @@ export function writeFolder(folder: string, objects: readonly KubeObject[], io: 
     });
     for (const path of paths) {
       const own = objects.filter((object) => join(folder, fileNameOf(object)) === path);
-      writeAtomically(path, `${MARK} Edits here are lost; change the config.\n${toYaml(own)}`);
+      await replaceFile(path, `${MARK} Edits here are lost; change the config.\n${toYaml(own)}`);
       io.stderr(`wrote ${path}\n`);
     }
     for (const path of readdirSync(folder).map((name) => join(folder, name))) {

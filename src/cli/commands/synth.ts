@@ -5,7 +5,6 @@ import { toYaml, toYamlDocument } from '../../kube/yaml/write';
 import { parseArguments } from '../arguments';
 import { EXIT, type Io, printWarnings } from '../io';
 import { readSource } from '../sources';
-import { writeFolder } from '../synth-folder';
 
 export const usage = `Usage: kube-addons synth [FILE] [--out DIR | --kops]
 
@@ -35,7 +34,12 @@ export async function run(args: string[], io: Io): Promise<number> {
   }
   const { objects, warnings } = renderConfigSource(source);
   printWarnings(warnings, io);
-  if (values.out === undefined) io.stdout(toYaml(objects));
-  else writeFolder(values.out, objects, io);
+  if (values.out === undefined) {
+    io.stdout(toYaml(objects));
+  } else {
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- most runs can do without the modules it loads
+    const { writeFolder } = require('../synth-folder') as typeof import('../synth-folder');
+    await writeFolder(values.out, objects, io);
+  }
   return EXIT.fine;
 }
