@@ -1,0 +1,45 @@
+import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+export interface Row {
+  name: string;
+  value: number;
+  unit: string;
+  /** Absent for a figure that is only there to compare with. */
+  limit?: number;
+}
+
+export const COMMAND = join(__dirname, '../lib/bin/kube-addons.js');
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
+}
+
+/** Runs a program to its end, which must come with the expected exit code. */
+export function timed(
+  [program = '', ...args]: string[],
+  expectedStatus = 0,
+): SpawnSyncReturns<string> & { ms: number } {
+  // With this variable set, Node's own start takes three times as long and flatters every ratio.
+  const { NODE_EXTRA_CA_CERTS, ...env } = process.env;
+  const start = performance.now();
+  const result = spawnSync(program, args, { env, encoding: 'utf8', maxBuffer: 2 ** 28 });
+  const ms = performance.now() - start;
+  if (result.status !== expectedStatus) {
+    throw new Error(`${program} ${args.join(' ')} ended with ${result.status}: ${result.error ?? result.stderr}`);
+  }
+  return { ...result, ms };
+}
+
+export const emptyStartMs = (): number => timed([process.execPath, '-e', '0']).ms;
+
+export function inScratchFolder<T>(use: (folder: string) => T): T {
+  const folder = mkdtempSync(join(tmpdir(), 'kube-addons-bench-'));
+  try {
+    return use(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
