@@ -7,7 +7,7 @@ import { readsAsNumber } from '../kube/yaml/read';
 const UNESCAPED = /[\x7f-\x9f\u2028\u2029\ufffe\uffff\p{Cs}]/u;
 /** Go reads a sign after the prefix, too. */
 const SIGNED_BINARY = /^0_*b_*[+-]_*[01][01_]*$/;
-const MAY_BE_MISREAD = /^[+.\d\s]|^-[^-]|[^\t\n -~]/;
+const LIKE_A_NUMBER = /^[+.\d-][\w.+-]*$/;
 
 export interface Unwritable {
   path: Path;
@@ -16,9 +16,9 @@ export interface Unwritable {
 }
 
 function objectionTo(text: string): string | undefined {
-  if (!MAY_BE_MISREAD.test(text)) return undefined;
   if (UNESCAPED.test(text)) return 'holds a control character that cdk8s does not escape. Remove it.';
-  if ((readsAsNumber(text) || SIGNED_BINARY.test(text)) && Yaml.stringify(text) === `${text}\n`) {
+  const isNumber = LIKE_A_NUMBER.test(text) && (readsAsNumber(text) || SIGNED_BINARY.test(text));
+  if (isNumber && Yaml.stringify(text) === `${text}\n`) {
     return `cdk8s writes ${text} without quotes, so kubectl would read a number. Use other text, such as v${text}.`;
   }
   if (!/^\s/.test(text) || !Yaml.stringify({ text }).startsWith('text: |')) return undefined;
