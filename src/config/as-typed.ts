@@ -75,10 +75,9 @@ export function asTyped(root: Schema, document: YamlDocument): { value: unknown;
     const choices = choicesOf(schema);
     if (value === null) {
       if (choices[0]?.type === 'unknown') return null;
-      // A bare `coreDns:` asks for it with its defaults, whereas a spelled-out null leaves it out.
-      return !document.textAt(path) && choices.some(({ type }) => type === 'object') && path.length === 1
-        ? {}
-        : undefined;
+      // A bare `coreDns:` or `accessLog:` asks for it with its defaults, whereas a spelled-out null leaves it out.
+      const takes = (kind: string): boolean => choices.some(({ type }) => type === kind);
+      return !document.textAt(path) && takes('object') && (path.length === 1 || takes('boolean')) ? {} : undefined;
     }
     if (typeof value !== 'object') return scalar(choices, value, path);
     for (const choice of choices) {

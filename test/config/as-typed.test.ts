@@ -33,6 +33,7 @@ test.each([
   ],
   ['keys in another case', CLEAN.replace('coreDns', 'coredns').replace('controlPlane', 'ControlPlane')],
   ['a quoted number', CLEAN.replace('replicas: 3', 'replicas: "3"')],
+  ['a bare switch', CLEAN.replace('log: true', 'log:')],
   ['yes for true', CLEAN.replace('true', 'Yes')],
   ['one value for a list', CLEAN.replace('[192.0.2.1]', '192.0.2.1')],
   ['keys left blank', `${CLEAN}  labels:\n  replicas: null\n`],
