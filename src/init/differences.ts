@@ -56,7 +56,9 @@ export function findDifferences(live: unknown, ours: unknown, path: Path = []): 
   if (live === undefined || isSame({ path, live, ours })) return [];
   // A selector with one label more or less selects other pods.
   if (isRecord(live) && isRecord(ours) && path.at(-1) !== 'selector') {
-    return Object.keys(live).flatMap((key) => findDifferences(live[key], field(ours, key), [...path, key]));
+    return Object.keys(live)
+      .sort()
+      .flatMap((key) => findDifferences(live[key], field(ours, key), [...path, key]));
   }
   const keyOf = LIST_KEYS.get(path.at(-1));
   if (!keyOf || !Array.isArray(live) || !Array.isArray(ours)) return [{ path, live, ours }];
