@@ -1,10 +1,15 @@
 export { renderCoreDns } from './addons/coredns';
 export { renderIngressGce } from './addons/ingress-gce';
 export { renderTraefik } from './addons/traefik';
+export { checkManifests } from './check';
+export type { CheckOptions, CheckReport, Finding, NodeGroup, Verdict, WorkloadReport } from './check';
 export { renderConfig } from './config';
+export { initConfig, type InitResult } from './init';
 export { InputError, type Problem } from './kube/problems';
 export type { KubeObject, ObjectMeta } from './kube/types';
 export { toYaml } from './kube/yaml/write';
+export { migrateManifests } from './rewrite/migrate';
+export type { MigrateOptions, MigrateResult, MigrationChange, MigrationMention } from './rewrite/migrate';
 export { placeCommands, placeManifests } from './rewrite/place';
 export type * from './schema/props';
 export type { RenderResult } from './workload/render';
