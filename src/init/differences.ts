@@ -29,8 +29,10 @@ const API_DEFAULTS = new Map<unknown, unknown>(
   Object.entries({
     allocateLoadBalancerNodePorts: true,
     externalTrafficPolicy: 'Cluster',
+    failureThreshold: 3,
     internalTrafficPolicy: 'Cluster',
     ipFamilyPolicy: 'SingleStack',
+    periodSeconds: 10,
     progressDeadlineSeconds: 600,
     restartPolicy: 'Always',
     revisionHistoryLimit: 10,
@@ -40,6 +42,7 @@ const API_DEFAULTS = new Map<unknown, unknown>(
     successThreshold: 1,
     terminationMessagePath: '/dev/termination-log',
     terminationMessagePolicy: 'File',
+    timeoutSeconds: 1,
   }),
 );
 
