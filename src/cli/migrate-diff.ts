@@ -1,5 +1,5 @@
 import { FILE_HEADERS_ONLY, formatPatch, type StructuredPatchHunk } from 'diff';
-import { applyEdits, type Edit } from '../rewrite/migrate/layout';
+import { applySplices, type Splice } from '../rewrite/text';
 
 // The hunks come from the edits, which are known. Searching for them again would take quadratic time.
 
@@ -14,8 +14,8 @@ interface Replacement {
 
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
-function replacements(text: string, lines: readonly string[], edits: readonly Edit[]): Replacement[] {
-  const groups: { from: number; to: number; start: number; end: number; edits: Edit[] }[] = [];
+function replacements(text: string, lines: readonly string[], edits: readonly Splice[]): Replacement[] {
+  const groups: { from: number; to: number; start: number; end: number; edits: Splice[] }[] = [];
   let [line, lineStart] = [0, 0];
   const lineEnd = (): number => lineStart + (lines[line]?.length ?? 0);
   const moveTo = (offset: number): void => {
@@ -31,7 +31,7 @@ function replacements(text: string, lines: readonly string[], edits: readonly Ed
     group.edits.push(edit);
   }
   return groups.map(({ from, to, edits: own, ...span }) => {
-    const added = linesOf(applyEdits(text, own, span));
+    const added = linesOf(applySplices(text, own, span));
     let first = 0;
     for (; from < to && lines[from] === added[first]; first++) from++;
     for (; from < to && first < added.length && lines[to - 1] === added.at(-1); to--) added.pop();
@@ -46,7 +46,7 @@ function marked(mark: string, lines: readonly string[]): string[] {
 }
 
 /** A unified diff of the edits, for `git apply` or `patch -p1`. */
-export function diffOf(path: string, text: string, edits: readonly Edit[]): string {
+export function diffOf(path: string, text: string, edits: readonly Splice[]): string {
   const lines = linesOf(text);
   const all = replacements(text, lines, edits);
   const hunks: StructuredPatchHunk[] = [];

@@ -1,23 +1,14 @@
-import {
-  applyEdits,
-  beginsLine,
-  breakBefore,
-  commentsIn,
-  type Edit,
-  endsLine,
-  inOrder,
-  skipSpaces,
-  skipSpacesBack,
-} from './layout';
-import { fieldsOf, type Member, type Node, nodesIn, resolve, type Scalar, type Span } from './nodes';
+import { applySplices, type Span, type Splice } from '../text';
+import { beginsLine, breakBefore, commentsIn, endsLine, inOrder, skipSpaces, skipSpacesBack } from './layout';
+import { fieldsOf, type Member, type Node, nodesIn, resolve, type Scalar } from './nodes';
 import type { Rewording } from './plan';
 
-export function reword(text: string, { content }: Scalar, change: (text: string) => string): Edit {
+export function reword(text: string, { content }: Scalar, change: (text: string) => string): Splice {
   return { ...content, text: change(text.slice(content.start, content.end)) };
 }
 
 /** Takes out a comment or an anchor with the space that set it apart, and its line if nothing else is on it. */
-function erase(text: string, { start, end }: Span): Edit {
+function erase(text: string, { start, end }: Span): Splice {
   if (!endsLine(text, end)) return { start, end: skipSpaces(text, end), text: '' };
   const from = skipSpacesBack(text, start);
   return { start: from - (beginsLine(text, start) ? breakBefore(text, from).length : 0), end, text: '' };
@@ -50,7 +41,7 @@ export function copyOf(text: string, member: Member, rewording: Rewording): stri
     ...[...anchors, ...commentsIn(text, member, member.end)].map((span) => erase(text, span)),
     ...[...rewording].map(([scalar, change]) => reword(text, scalar, change)),
   ];
-  const copy = applyEdits(text, inOrder(edits), member);
+  const copy = applySplices(text, inOrder(edits), member);
   // A dash that had only an anchor or a comment beside it takes the first key, where the columns allow.
   const lone = /^-[\r\n]+( +)(?=\S)/.exec(copy);
   if (!lone || copy.slice(0, 2) === text.slice(member.start, member.start + 2)) return copy;

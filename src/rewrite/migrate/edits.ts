@@ -1,11 +1,10 @@
+import { endOfLine, insertion, type Splice } from '../text';
 import { copyOf, reword } from './copy';
 import {
   beginsLine,
   breakAt,
   breakBefore,
   commentsIn,
-  type Edit,
-  endOfLine,
   endsLine,
   inOrder,
   newLineAt,
@@ -17,8 +16,6 @@ import type { Collection, Member } from './nodes';
 import { type Plan, twinsAfter } from './plan';
 import { respell } from './spellings';
 
-const insert = (offset: number, text: string): Edit => ({ start: offset, end: offset, text });
-
 /** Where the comma after a member of a flow collection is. */
 function commaAfter(text: string, member: Member): number | undefined {
   const offset = skipBlanks(text, member.end);
@@ -26,7 +23,7 @@ function commaAfter(text: string, member: Member): number | undefined {
 }
 
 /** Takes a member out, with its comma, and leaves its comments where it stood. */
-function remove(text: string, member: Member, isAtTail: boolean): Edit {
+function remove(text: string, member: Member, isAtTail: boolean): Splice {
   const comma = commaAfter(text, member);
   const afterComma = comma === undefined ? member.end : comma + 1;
   const commentsUpTo = (end: number): string[] =>
@@ -51,7 +48,7 @@ function remove(text: string, member: Member, isAtTail: boolean): Edit {
 }
 
 /** `endsWithComma` says whether the last copy needs one. */
-function addToFlow(text: string, member: Member, copies: readonly string[], endsWithComma: boolean): Edit[] {
+function addToFlow(text: string, member: Member, copies: readonly string[], endsWithComma: boolean): Splice[] {
   const comma = commaAfter(text, member);
   const afterComma = comma === undefined ? member.end : comma + 1;
   const hasOwnLine = beginsLine(text, member.start);
@@ -59,14 +56,14 @@ function addToFlow(text: string, member: Member, copies: readonly string[], ends
   const gap = hasOwnLine ? newLineAt(text, member.start) : isMinified ? '' : ' ';
   // On a line of its own the copy goes after the member's comment, which would otherwise become the copy's.
   const offset = hasOwnLine && endsLine(text, afterComma) ? endOfLine(text, afterComma) : afterComma;
-  const added = insert(offset, copies.map((copy) => gap + copy).join(',') + (endsWithComma ? ',' : ''));
-  return comma === undefined ? [insert(member.end, ','), added] : [added];
+  const added = insertion(offset, copies.map((copy) => gap + copy).join(',') + (endsWithComma ? ',' : ''));
+  return comma === undefined ? [insertion(member.end, ','), added] : [added];
 }
 
-function editCollection(text: string, { members, isFlow }: Collection, plan: Plan): Edit[] {
+function editCollection(text: string, { members, isFlow }: Collection, plan: Plan): Splice[] {
   const last = members.findLast((member) => !plan.removed.has(member));
   const hasTrailingComma = members.slice(-1).some((member) => commaAfter(text, member) !== undefined);
-  return members.flatMap((member): Edit[] => {
+  return members.flatMap((member): Splice[] => {
     if (plan.removed.has(member)) return [remove(text, member, !last || member.start > last.start)];
     const copies = twinsAfter(member, last, plan).map(([original, twin]) => copyOf(text, original, twin.rewording));
     const needsComma = member !== last || hasTrailingComma;
@@ -75,12 +72,12 @@ function editCollection(text: string, { members, isFlow }: Collection, plan: Pla
       return comma === undefined ? [] : [{ start: comma, end: comma + 1, text: '' }];
     }
     if (isFlow) return addToFlow(text, member, copies, needsComma);
-    return copies.map((copy) => insert(endOfLine(text, member.end), newLineAt(text, member.start) + copy));
+    return copies.map((copy) => insertion(endOfLine(text, member.end), newLineAt(text, member.start) + copy));
   });
 }
 
 /** The plan as changes to the text, in order. */
-export function editsFor(text: string, plan: Plan): Edit[] {
+export function editsFor(text: string, plan: Plan): Splice[] {
   const collections = new Set([...plan.removed, ...plan.twins.keys()].map((member) => member.parent));
   // Where an inner list ends with its outer one, the inner one's twin has to come first.
   const innermostFirst = [...collections].sort((a, b) => (b.members[0]?.start ?? 0) - (a.members[0]?.start ?? 0));

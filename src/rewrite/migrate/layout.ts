@@ -1,13 +1,9 @@
-import { type Member, nodesIn, type Span } from './nodes';
+import { endOfLine, isBreak, type Span, type Splice } from '../text';
+import { type Member, nodesIn } from './nodes';
 
 // Nothing here searches to the end of a line without need: minified JSON is one line, however large.
 
-export interface Edit extends Span {
-  text: string;
-}
-
 const isSpace = (character: string | undefined): boolean => character === ' ' || character === '\t';
-const isBreak = (character: string | undefined): boolean => character === '\n' || character === '\r';
 
 export function skipSpaces(text: string, offset: number): number {
   while (isSpace(text[offset])) offset++;
@@ -16,11 +12,6 @@ export function skipSpaces(text: string, offset: number): number {
 
 export function skipSpacesBack(text: string, offset: number): number {
   while (isSpace(text[offset - 1])) offset--;
-  return offset;
-}
-
-export function endOfLine(text: string, offset: number): number {
-  while (offset < text.length && !isBreak(text[offset])) offset++;
   return offset;
 }
 
@@ -77,15 +68,5 @@ export function commentsIn(text: string, member: Member, end: number): Span[] {
   return comments;
 }
 
-export const inOrder = (edits: readonly Edit[]): Edit[] => edits.toSorted((a, b) => a.start - b.start || a.end - b.end);
-
-/** A stretch of the text with the edits made. They must be in order, and deletions may overlap. */
-export function applyEdits(text: string, edits: readonly Edit[], span: Span = { start: 0, end: text.length }): string {
-  let result = '';
-  let from = span.start;
-  for (const edit of edits) {
-    result += text.slice(from, edit.start) + edit.text;
-    from = Math.max(from, edit.end);
-  }
-  return result + text.slice(from, span.end);
-}
+export const inOrder = (edits: readonly Splice[]): Splice[] =>
+  edits.toSorted((a, b) => a.start - b.start || a.end - b.end);

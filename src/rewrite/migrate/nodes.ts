@@ -1,8 +1,4 @@
-/** A stretch of the file's text. */
-export interface Span {
-  start: number;
-  end: number;
-}
+import type { Span } from '../text';
 
 interface Written {
   end: number;

@@ -1,9 +1,9 @@
 import { InputError, type Problem } from '../../kube/problems';
 import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../../kube/well-known';
 import { lineFinder } from '../../kube/yaml/positions';
+import { applySplices, type Splice } from '../text';
 import { adviceFor, isManifestName, looksLikeTemplate, type Reason, reasonForFile, reasonForString } from './advice';
 import { editsFor } from './edits';
-import { applyEdits, type Edit } from './layout';
 import { type ParsedFile, parseFile } from './parse';
 import { type Plan, planMigration, type Step } from './plan';
 import { findOldKeys, mentionsOldKey, respell } from './spellings';
@@ -11,7 +11,7 @@ import type { MigrateOptions, MigrateResult, MigrationMention } from './types';
 import { meansWhatWasPlanned } from './verify';
 
 export interface Rewrite extends MigrateResult {
-  edits: Edit[];
+  edits: Splice[];
   /** Why text that is no template could not be read. */
   problem?: Problem;
 }
@@ -77,7 +77,7 @@ function rewriteYaml(text: string, dropLegacy: boolean): Rewrite {
   const outcomes = outcomesByOffset(text, plan);
   const outcomeAt = (offset: number): Outcome => outcomes.get(offset) ?? 'comment';
   const edits = editsFor(text, plan);
-  const rewritten = applyEdits(text, edits);
+  const rewritten = applySplices(text, edits);
   if (edits.length > 0 && !isSound(parsed, plan, rewritten, dropLegacy)) {
     return account(text, (offset) => (outcomeAt(offset) === 'edited' ? 'unverified' : outcomeAt(offset)));
   }

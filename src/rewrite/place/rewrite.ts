@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError, mapTogether, refuse } from '../../kube/problems';
 import { readEvents, type Source, splitJsonValues } from '../../kube/yaml/read';
+import { applySplices, type Splice } from '../text';
 import { type Document, documentsOf, locating } from './documents';
-import { applySplices, type Splice, splicesFor } from './splice';
+import { splicesFor } from './splice';
 import { type Node, treesOf } from './tree';
 
 const BYTE_ORDER_MARKS = /^\ufeff/gm;
@@ -45,7 +46,9 @@ export function rewrite({ name, text }: Source, documents: readonly Document[], 
       end: withMarks(tree.offset + it.end),
     }));
   });
-  const result = applySplices(text, splices.flat());
+  // Splices at one offset keep their order, which puts inner entries before outer ones.
+  const inOrder = splices.flat().sort((a, b) => a.start - b.start);
+  const result = applySplices(text, inOrder);
   if (!means({ name, text: result }, values)) {
     refuse('cannot be edited without changing its meaning. Write its pod specs without tags, "?" keys or anchors.', {
       file: name,

@@ -1,20 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, valueAt } from '../../kube/json';
 import { toYamlDocument } from '../../kube/yaml/write';
+import { endOfLine, insertion, type Splice } from '../text';
 import { exactJson } from './exact';
 import type { Node } from './tree';
-
-/** Text to put in place of a span. */
-export interface Splice {
-  start: number;
-  end: number;
-  text: string;
-}
 
 /** What holds a value: the column of a block map's keys, a block list, or a flow collection. */
 type Holder = number | 'list' | 'flow';
 
-const REST_OF_LINE = /[^\r\n]*/y;
 const COMMENT_LINE = /\r?\n( *)#[^\r\n]*/y;
 
 function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
@@ -37,7 +30,7 @@ class Splicer {
     private readonly text: string,
     root: Node,
   ) {
-    this.newline = text.startsWith('\r\n', this.lineEnd(root.start)) ? '\r\n' : '\n';
+    this.newline = text.startsWith('\r\n', endOfLine(text, root.start)) ? '\r\n' : '\n';
   }
 
   /** `was` and `now` are undefined for what is written but not in effect, such as the value of a `<<` key. */
@@ -86,7 +79,7 @@ class Splicer {
     if (node.isFlow) return this.appendInFlow(node, added);
     const column = this.column(node.start);
     const block = this.block(added, column);
-    let end = this.lineEnd(node.end);
+    let end = endOfLine(this.text, node.end);
     if (end === this.text.length && node.type === 'map' && lastLeaf(node).type === 'block-scalar') {
       // A line break after the file's last block of text would become part of that text.
       return this.insert(node.start, block + this.lineAt(column));
@@ -128,12 +121,12 @@ class Splicer {
       let gap = start;
       while (/\s/.test(this.text.charAt(gap - 1))) gap--;
       this.splices.push({ start: gap, end, text: '' });
-      this.insert(this.lineEnd(end), this.lineAt(holder + 2) + this.block(value, holder + 2));
+      this.insert(endOfLine(this.text, end), this.lineAt(holder + 2) + this.block(value, holder + 2));
     }
   }
 
   private insert(offset: number, text: string): void {
-    this.splices.push({ start: offset, end: offset, text });
+    this.splices.push(insertion(offset, text));
   }
 
   private block(value: unknown, column: number): string {
@@ -159,10 +152,6 @@ class Splicer {
   private margin(offset: number): string {
     return matchAt(/[ \t]*/y, this.text, offset - this.column(offset))?.[0] ?? '';
   }
-
-  private lineEnd(offset: number): number {
-    return offset + (matchAt(REST_OF_LINE, this.text, offset)?.[0].length ?? 0);
-  }
 }
 
 const keepsKeys = (was: unknown, now: unknown): boolean =>
@@ -176,15 +165,4 @@ export function splicesFor(text: string, root: Node, was: unknown, now: unknown)
   const splicer = new Splicer(text, root);
   splicer.update(root, was, now, 'list');
   return splicer.splices;
-}
-
-/** Splices at one offset keep their order, which puts inner entries before outer ones. */
-export function applySplices(text: string, splices: readonly Splice[]): string {
-  let result = '';
-  let offset = 0;
-  for (const splice of [...splices].sort((a, b) => a.start - b.start)) {
-    result += text.slice(offset, splice.start) + splice.text;
-    offset = splice.end;
-  }
-  return result + text.slice(offset);
 }
