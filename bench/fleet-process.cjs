@@ -1,7 +1,7 @@
 // Renders and serializes as many different clusters as its argument says, and prints its peak memory in MiB.
 const { renderCoreDns, renderTraefik, toYaml } = require('../lib');
 
-const DISTRIBUTIONS = ['kubeadm', 'k3s', 'rke2', 'talos', 'kops'];
+const DISTRIBUTIONS = ['kubeadm', 'k3s', 'rke2', 'talos', 'k0s'];
 const MODES = ['require', 'prefer', 'allow', 'default'];
 const EXPOSE_TYPES = ['HostPort', 'LoadBalancer', 'NodePort'];
 

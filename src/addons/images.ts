@@ -28,7 +28,9 @@ export function chooseImage(
   const usual = defaultImage(which, props.cluster);
   const stated = props.version && parseVersion(props.version)?.join('.');
   const image = props.image ?? (stated ? usual.replace(/:v[\d.]+$/, `:v${stated}`) : usual);
-  const version = stated ?? versionOfImage(image);
+  const tagged = versionOfImage(image);
+  const version = stated ?? tagged;
+  const minorOf = (it: string): string => it.replace(/\.\d+$/, '');
   if (version === undefined) {
     diagnostics.error(
       ['image'],
@@ -36,6 +38,16 @@ export function chooseImage(
     );
   } else if (!isAtLeast(version, oldest)) {
     diagnostics.error([stated ? 'version' : 'image'], `version ${version} is too old. Use ${oldest} or later.`);
+  } else if (stated && !props.image && !/\d\.\d+\.\d/.test(props.version ?? '')) {
+    diagnostics.error(
+      ['version'],
+      `picks the image's tag, so it needs all three numbers, as in ${versionOfImage(usual)}.`,
+    );
+  } else if (stated && tagged && minorOf(stated) !== minorOf(tagged)) {
+    diagnostics.warn(
+      ['version'],
+      `is ${props.version}, but the image's tag says ${tagged}. If the tag is right, remove this.`,
+    );
   }
   return { image, version: version ?? versionOfImage(usual) ?? oldest };
 }

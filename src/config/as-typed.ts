@@ -2,17 +2,7 @@ import type * as z from 'zod';
 import { isRecord, type Path } from '../kube/json';
 import type { Problem } from '../kube/problems';
 import type { YamlDocument } from '../kube/yaml/read';
-
-type Schema = z.core.$ZodType;
-type Definition = z.core.$ZodTypes['_zod']['def'];
-
-/** The kinds of value that a schema takes, once wrappers and unions are opened. */
-function choicesOf(schema: Schema): Definition[] {
-  const definition = (schema as z.core.$ZodTypes)._zod.def;
-  if ('innerType' in definition) return choicesOf(definition.innerType);
-  if (definition.type === 'pipe') return choicesOf(definition.in);
-  return definition.type === 'union' ? definition.options.flatMap(choicesOf) : [definition];
-}
+import { choicesOf, type Definition, type Schema } from '../schema/shapes';
 
 export const inAnyCase = (word: string, known: readonly string[]): string | undefined =>
   known.includes(word) ? word : known.find((it) => it.toLowerCase() === word.toLowerCase());
@@ -71,13 +61,21 @@ export function asTyped(root: Schema, document: YamlDocument): { value: unknown;
     return Object.fromEntries(entries);
   }
 
+  /** A spelled-out null leaves a key out. A key with nothing after it may be a switch, or a value that got lost. */
+  function blank(choices: Definition[], path: Path): object | undefined {
+    const takes = (kind: string): boolean => choices.some(({ type }) => type === kind);
+    if (takes('object') && (path.length === 1 || takes('boolean'))) return {};
+    if (takes('array') || !(takes('object') || takes('record'))) {
+      problems.push({ path, message: 'is blank. Give it a value or, for the default, remove it.' });
+    }
+    return undefined;
+  }
+
   function walk(schema: Schema, value: unknown, path: Path): unknown {
     const choices = choicesOf(schema);
     if (value === null) {
       if (choices[0]?.type === 'unknown') return null;
-      // A bare `coreDns:` or `accessLog:` asks for it with its defaults, whereas a spelled-out null leaves it out.
-      const takes = (kind: string): boolean => choices.some(({ type }) => type === kind);
-      return !document.textAt(path) && takes('object') && (path.length === 1 || takes('boolean')) ? {} : undefined;
+      return document.textAt(path) === '' ? blank(choices, path) : undefined;
     }
     if (typeof value !== 'object') return scalar(choices, value, path);
     for (const choice of choices) {

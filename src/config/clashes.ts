@@ -1,4 +1,6 @@
 import { type Path, valueAt } from '../kube/json';
+import { podSecurityLevelOf } from '../kube/pod-security';
+import { POD_SECURITY_LABEL } from '../kube/well-known';
 import { hostPortsOf, podTemplateOf } from '../kube/pod-spec';
 import { type Diagnostics, formatPath } from '../kube/problems';
 import type { KubeObject } from '../kube/types';
@@ -44,8 +46,29 @@ function sharedHostPort(a: RenderedAddon, b: RenderedAddon): number | undefined 
   return undefined;
 }
 
+const STRICTNESS = ['privileged', 'baseline', 'restricted'];
+
+/** A Namespace is labelled for the pods of the add-on that generates it, and may be too strict for another's. */
+function checkGuests(addons: readonly RenderedAddon[], diagnostics: Diagnostics): void {
+  const namespaces = addons.flatMap(({ objects }) => objects.filter(({ kind }) => kind === 'Namespace'));
+  const levels = new Map(namespaces.map(({ metadata }) => [metadata.name, metadata.labels?.[POD_SECURITY_LABEL]]));
+  for (const { path, objects } of addons.filter((addon) => !addon.objects.some(({ kind }) => kind === 'Namespace'))) {
+    for (const object of objects) {
+      const { name, namespace = '' } = object.metadata;
+      const [level, pod] = [levels.get(namespace), podTemplateOf(object)?.spec];
+      if (!level || !pod || STRICTNESS.indexOf(podSecurityLevelOf(pod)) >= STRICTNESS.indexOf(level)) continue;
+      diagnostics.error(
+        path,
+        `the pods of ${name} need more than ${level}, the Pod Security level that another add-on gives ${namespace}. ` +
+          'Set createNamespace: true on this one and false on the other.',
+      );
+    }
+  }
+}
+
 /** Finds what two add-ons of one config would fight over. */
 export function checkClashes(addons: readonly RenderedAddon[], diagnostics: Diagnostics): void {
+  checkGuests(addons, diagnostics);
   const owners = new Map<string, RenderedAddon>();
   addons.forEach((addon, index) => {
     const claims = addon.objects.flatMap(claimsOf);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { isRecord, type Path, valueAt } from '../kube/json';
-import { Diagnostics, formatProblem, InputError, type Problem } from '../kube/problems';
+import { Diagnostics, formatPath, formatProblem, InputError, type Problem } from '../kube/problems';
 import type { KubeObject } from '../kube/types';
 import { parse } from '../schema/validate';
 import { type Addon, renderAddon } from '../workload/render';
@@ -49,6 +49,29 @@ function inConfig(config: unknown, at: Path, problem: Problem): Problem {
   return isShared ? problem : { ...problem, path: [...at, ...problem.path] };
 }
 
+/** Shared placement that does not do what its author will think. */
+function checkSharedPlacement(config: unknown, addons: readonly RenderedAddon[], diagnostics: Diagnostics): void {
+  const shared = valueAt(config, ['placement']);
+  const ownOf = (path: Path, key: string): unknown => valueAt(config, [...path, 'placement', key]);
+  for (const [key, value] of Object.entries(isRecord(shared) ? shared : {})) {
+    const [first] = addons;
+    const isReplaced = ({ path }: RenderedAddon): boolean =>
+      ownOf(path, key) !== undefined && ownOf(path, key) !== value;
+    if (first && value !== undefined && addons.every(isReplaced)) {
+      const own = formatPath([...first.path, 'placement', key]);
+      diagnostics.warn(['placement', key], `reaches no add-on, because ${own} replaces it. Remove one of them.`);
+    }
+  }
+  const priority = valueAt(shared, ['priorityClassName']);
+  const inherits = valueAt(config, ['coreDns']) !== undefined && ownOf(['coreDns'], 'priorityClassName') === undefined;
+  if (inherits && typeof priority === 'string' && !priority.startsWith('system-')) {
+    diagnostics.warn(
+      ['placement', 'priorityClassName'],
+      "also replaces CoreDNS's system-cluster-critical. Set it under the add-ons that it is meant for.",
+    );
+  }
+}
+
 const distinct = (problems: Problem[]): Problem[] => [
   ...new Map(problems.map((it) => [formatProblem(it), it])).values(),
 ];
@@ -88,6 +111,7 @@ export function renderAll(config: unknown): RenderedConfig {
   if (addons.length === 0 && diagnostics.errors.length === 0) {
     diagnostics.error([], `names no add-on. Add one of ${Object.keys(ADDONS).join(', ')}, as in coreDns: {}`);
   }
+  checkSharedPlacement(config, addons, diagnostics);
   checkClashes(addons, diagnostics);
   if (diagnostics.errors.length > 0) throw new InputError(distinct(diagnostics.errors));
 

@@ -16,7 +16,10 @@ export const toleration = z
       .describe("The taint's key."),
     operator: z.enum(['Exists', 'Equal']).optional().describe('`Exists` matches any value. Omitted: `Equal`.'),
     value: labelValue.optional().describe("The taint's value, for `Equal`. Omitted: an empty value."),
-    effect: z.enum(['NoSchedule', 'PreferNoSchedule', 'NoExecute']).optional().describe('Omitted: every effect.'),
+    effect: z
+      .enum(['NoSchedule', 'PreferNoSchedule', 'NoExecute'])
+      .optional()
+      .describe("The taint's effect. Omitted: every effect."),
     tolerationSeconds: z.int().optional().describe('How long pods stay after a `NoExecute` taint. Omitted: for ever.'),
   })
   .refine(

@@ -25,12 +25,14 @@ export const placementSchema = z
       .enum(['prefer', 'require', 'none'])
       .optional()
       .describe(
-        'How firmly replicas are spread evenly over nodes. Both `prefer` and `require` also favour different zones. ' +
+        'How firmly replicas of a Deployment are spread evenly over nodes. Both `prefer` and `require` also favour different zones. ' +
           "Omitted: `prefer` for add-ons, and no change to other people's workloads.",
       ),
     priorityClassName: objectName
       .optional()
-      .describe('Omitted: `system-cluster-critical` for CoreDNS, and none for anything else.'),
+      .describe(
+        'The priority of the pods. Omitted: `system-cluster-critical` for CoreDNS, and none for anything else.',
+      ),
     tolerateUninitialized: z
       .boolean()
       .optional()

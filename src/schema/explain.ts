@@ -3,6 +3,7 @@ import type * as z from 'zod';
 import { isRecord, type Path } from '../kube/json';
 import type { Problem } from '../kube/problems';
 import { looksLikeCredential } from './credentials';
+import { choicesOf, fieldsOf, type Schema } from './shapes';
 
 type Issue = z.core.$ZodIssue;
 
@@ -39,18 +40,51 @@ export function suggest(word: string, choices: readonly string[]): string {
   return match >= 0 ? `Did you mean ${choices[match]}?` : `Use one of: ${choices.join(', ')}.`;
 }
 
+const takesKey = (schema: Schema, key: string): boolean => fieldsOf(schema).some(([name]) => name === key);
+
+const pathsBelow = (schema: Schema, key: string): string[] =>
+  fieldsOf(schema).flatMap(([home, field]) => (takesKey(field, key) ? [`${home}.${key}`] : []));
+
+/** A key that belongs one level down, up or across is no typo, however like another it looks. */
+function suggestKey(key: string, schema: Schema, parent: Schema | undefined): string {
+  const below = pathsBelow(schema, key);
+  if (below.length > 0) return `Did you mean ${below.join(' or ')}?`;
+  if (parent && takesKey(parent, key)) return 'It belongs one level up.';
+  const across = parent ? pathsBelow(parent, key) : [];
+  if (across.length > 0) return `Did you mean ${across.join(' or ')}, one level up?`;
+  return suggest(
+    key,
+    fieldsOf(schema).map(([name]) => name),
+  );
+}
+
+/** How to write a value of the wrong type, where that can be told. */
+function rightForm(expected: string, input: unknown, schema: Schema | undefined): string {
+  if (expected === 'string')
+    return Array.isArray(input) ? ' Give one value.' : typeof input === 'object' ? '' : ' Put it in quotes.';
+  if (expected !== 'object' || !schema || typeof input === 'object') return '';
+  if (typeof input === 'boolean') return ' Write {} for the defaults, or remove the key to go without.';
+  const fields = fieldsOf(schema);
+  const home = fields.find(([, field]) =>
+    choicesOf(field).some((it) => it.type === 'enum' && Object.hasOwn(it.entries, String(input))),
+  );
+  return home
+    ? ` Write { ${home[0]}: ${String(input)} }.`
+    : ` Its keys are ${fields.map(([name]) => name).join(', ')}.`;
+}
+
 function bound(origin: string, side: 'at least' | 'at most', limit: number | bigint): string {
   if (origin === 'array') return `needs ${side} ${limit} ${limit === 1 ? 'entry' : 'entries'}.`;
   return origin === 'string' ? `must have ${side} ${limit} characters.` : `is out of range. Use ${side} ${limit}.`;
 }
 
 /** Zod's hook for issues whose schema has no message of its own. */
-export function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
+export function wordIssue(issue: z.core.$ZodRawIssue, root?: Schema): string | undefined {
   const schema = issue.inst as z.ZodType | undefined;
   if (issue.input === undefined) return `is required. ${schema?.description ?? ''}`.trim();
   switch (issue.code) {
     case 'invalid_type':
-      return `is not ${TYPE_NAMES[issue.expected] ?? issue.expected}.${issue.expected === 'string' && typeof issue.input !== 'object' ? ' Put it in quotes.' : ''}`;
+      return `is not ${TYPE_NAMES[issue.expected] ?? issue.expected}.${rightForm(issue.expected, issue.input, schema)}`;
     case 'invalid_value':
       return `is not allowed. ${suggest(typeof issue.input === 'object' ? show(issue.input) : String(issue.input), issue.values.map(String))}`;
     case 'too_small':
@@ -59,7 +93,9 @@ export function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
       return bound(issue.origin, 'at most', issue.maximum);
     case 'unrecognized_keys':
       // One line for each key; `toProblems` takes them apart.
-      return issue.keys.map((key) => suggest(key, Object.keys((schema as z.ZodObject).shape))).join('\n');
+      return issue.keys
+        .map((key) => suggestKey(key, schema as Schema, issue.path?.length === 1 ? root : undefined))
+        .join('\n');
     default:
       return undefined;
   }

@@ -136,16 +136,25 @@ export interface CoreDnsProps {
    * @defaultValue the distribution's, usually `coredns`.
    */
   readonly name?: string;
-  /** @defaultValue `kube-system`. */
+  /**
+   * Where its objects live.
+   * @defaultValue `kube-system`.
+   */
   readonly namespace?: string;
-  /** @defaultValue `registry.k8s.io/coredns/coredns:v1.14.7`. */
+  /**
+   * The image to run.
+   * @defaultValue `registry.k8s.io/coredns/coredns:v1.14.7`.
+   */
   readonly image?: string;
   /**
    * CoreDNS's version, 1.8.4 or later. Without `image`, it picks the default image's tag.
    * @defaultValue the tag's.
    */
   readonly version?: string;
-  /** @defaultValue 150m of CPU and 170Mi of memory. */
+  /**
+   * Its CPU and memory.
+   * @defaultValue 150m of CPU and 170Mi of memory.
+   */
   readonly resources?: ResourcesProps;
   /** The cluster that the objects are for. */
   readonly cluster?: ClusterProps;
@@ -182,7 +191,8 @@ export interface CoreDnsProps {
    */
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /**
-   * How long a pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is 300.
+   * How long a Deployment's pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is
+   * 300.
    * @defaultValue `30`
    */
   readonly failoverSeconds?: number;
@@ -363,9 +373,15 @@ export interface CorefileDirective {
 export interface DefaultBackendProps {
   /** Your build of upstream's `404-server-with-metrics`, or any server that answers `/healthz` on port 8080. */
   readonly image: string;
-  /** @defaultValue 2. */
+  /**
+   * How many pods run.
+   * @defaultValue 2.
+   */
   readonly replicas?: number;
-  /** @defaultValue 20m of CPU and 64Mi of memory. */
+  /**
+   * Its CPU and memory.
+   * @defaultValue 20m of CPU and 64Mi of memory.
+   */
   readonly resources?: ResourcesProps;
   /**
    * The port on which the load balancer reaches it.
@@ -395,14 +411,23 @@ export interface DnsAutoscalerProps {
    * @defaultValue do not.
    */
   readonly includeUnschedulableNodes?: boolean;
-  /** @defaultValue `registry.k8s.io/cpa/cluster-proportional-autoscaler:v1.9.0`. */
+  /**
+   * The image to run.
+   * @defaultValue `registry.k8s.io/cpa/cluster-proportional-autoscaler:v1.9.0`.
+   */
   readonly image?: string;
-  /** @defaultValue 20m of CPU and 64Mi of memory. */
+  /**
+   * Its CPU and memory.
+   * @defaultValue 20m of CPU and 64Mi of memory.
+   */
   readonly resources?: ResourcesProps;
 }
 
 export interface DnsServiceProps {
-  /** @defaultValue the distribution's, usually `kube-dns`. */
+  /**
+   * Its name.
+   * @defaultValue the distribution's, usually `kube-dns`.
+   */
   readonly name?: string;
   /**
    * The others serve outside clients too.
@@ -475,7 +500,7 @@ export interface EntryPointProps {
 export interface EnvVar {
   readonly name: string;
   readonly value?: string;
-  readonly [field: string]: unknown;
+  readonly valueFrom?: Readonly<Record<string, unknown>>;
 }
 
 export interface ExposeProps {
@@ -535,7 +560,10 @@ export interface ForwardProps {
    * @defaultValue `random`.
    */
   readonly policy?: 'random' | 'round_robin' | 'sequential';
-  /** @defaultValue what the client used. */
+  /**
+   * The protocol for forwarded queries.
+   * @defaultValue what the client used.
+   */
   readonly transport?: 'force_tcp' | 'prefer_udp';
   /**
    * The name in the servers' certificate.
@@ -624,7 +652,10 @@ export interface HpaProps {
 }
 
 export interface IngressClassProps {
-  /** @defaultValue the add-on's name. */
+  /**
+   * Its name.
+   * @defaultValue the add-on's name.
+   */
   readonly name?: string;
   /**
    * New Ingresses that name no class get this one.
@@ -649,7 +680,10 @@ export interface IngressGceProps {
    * @defaultValue `ingress-gce`
    */
   readonly name?: string;
-  /** @defaultValue one named like the add-on, which is generated too. */
+  /**
+   * Where its objects live.
+   * @defaultValue one named like the add-on, which is generated too.
+   */
   readonly namespace?: string;
   /**
    * The release that `image` was built from, 1.34 or later.
@@ -661,7 +695,10 @@ export interface IngressGceProps {
    * @defaultValue 2, or 1 where only one can run.
    */
   readonly replicas?: number;
-  /** @defaultValue 100m of CPU and 256Mi of memory. */
+  /**
+   * Its CPU and memory.
+   * @defaultValue 100m of CPU and 256Mi of memory.
+   */
   readonly resources?: ResourcesProps;
   /**
    * The ID of the project that the nodes are in.
@@ -743,7 +780,8 @@ export interface IngressGceProps {
    */
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /**
-   * How long a pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is 300.
+   * How long a Deployment's pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is
+   * 300.
    * @defaultValue `30`
    */
   readonly failoverSeconds?: number;
@@ -936,11 +974,15 @@ export interface PlacementProps {
    */
   readonly affinity?: Affinity;
   /**
-   * How firmly replicas are spread evenly over nodes. Both `prefer` and `require` also favour different zones.
+   * How firmly replicas of a Deployment are spread evenly over nodes. Both `prefer` and `require` also favour
+   * different zones.
    * @defaultValue `prefer` for add-ons, and no change to other people's workloads.
    */
   readonly spread?: 'prefer' | 'require' | 'none';
-  /** @defaultValue `system-cluster-critical` for CoreDNS, and none for anything else. */
+  /**
+   * The priority of the pods.
+   * @defaultValue `system-cluster-critical` for CoreDNS, and none for anything else.
+   */
   readonly priorityClassName?: string;
   /**
    * Start on nodes that the cloud provider has not yet initialized, in case it needs DNS to.
@@ -1038,7 +1080,10 @@ export interface ServerBlockProps {
 }
 
 export interface ServiceAccountProps {
-  /** @defaultValue the add-on's own. */
+  /**
+   * Its name.
+   * @defaultValue the add-on's own.
+   */
   readonly name?: string;
   /**
    * `false` uses an account that exists. Its roles are still bound.
@@ -1058,7 +1103,10 @@ export interface ServiceMonitorProps {
    * @defaultValue none.
    */
   readonly labels?: Readonly<Record<string, string>>;
-  /** @defaultValue Prometheus' own interval. */
+  /**
+   * How often metrics are read.
+   * @defaultValue Prometheus' own interval.
+   */
   readonly intervalSeconds?: number;
 }
 
@@ -1139,7 +1187,10 @@ export interface Toleration {
    * @defaultValue an empty value.
    */
   readonly value?: string;
-  /** @defaultValue every effect. */
+  /**
+   * The taint's effect.
+   * @defaultValue every effect.
+   */
   readonly effect?: 'NoSchedule' | 'PreferNoSchedule' | 'NoExecute';
   /**
    * How long pods stay after a `NoExecute` taint.
@@ -1161,16 +1212,25 @@ export interface TraefikProps {
    * @defaultValue `traefik`
    */
   readonly name?: string;
-  /** @defaultValue one named like the add-on, which is generated too. */
+  /**
+   * Where its objects live.
+   * @defaultValue one named like the add-on, which is generated too.
+   */
   readonly namespace?: string;
-  /** @defaultValue `docker.io/library/traefik:v3.7.11`. */
+  /**
+   * The image to run.
+   * @defaultValue `docker.io/library/traefik:v3.7.11`.
+   */
   readonly image?: string;
   /**
    * Traefik's version, 3.7 or later. Without `image`, it picks the default image's tag.
    * @defaultValue the tag's.
    */
   readonly version?: string;
-  /** @defaultValue 250m of CPU and 256Mi of memory. */
+  /**
+   * Its CPU and memory.
+   * @defaultValue 250m of CPU and 256Mi of memory.
+   */
   readonly resources?: ResourcesProps;
   /** The cluster that the objects are for. */
   readonly cluster?: ClusterProps;
@@ -1207,7 +1267,8 @@ export interface TraefikProps {
    */
   readonly podAnnotations?: Readonly<Record<string, string>>;
   /**
-   * How long a pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is 300.
+   * How long a Deployment's pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is
+   * 300.
    * @defaultValue `30`
    */
   readonly failoverSeconds?: number;
@@ -1263,6 +1324,11 @@ export interface TraefikProps {
   readonly volumeMounts?: readonly VolumeMount[];
   /** The Service in front of the pods. */
   readonly service?: ServiceProps;
+  /**
+   * Says that the ingress controller of k3s or RKE2 is switched off, which ends the warning about it.
+   * @defaultValue `false`
+   */
+  readonly bundledIngressDisabled?: boolean;
   /** The class that this instance serves, and no other. */
   readonly ingressClass?: IngressClassProps;
   /** Where routes come from. Permissions follow these. */
@@ -1311,7 +1377,10 @@ export interface TraefikProps {
    * @defaultValue `true`
    */
   readonly metrics?: boolean;
-  /** @defaultValue 9100, or 19100 on the host network, where 9100 is node-exporter's. */
+  /**
+   * The port for metrics.
+   * @defaultValue 9100, or 19100 on the host network, where 9100 is node-exporter's.
+   */
   readonly metricsPort?: number;
   /**
    * For the probes.
@@ -1319,7 +1388,7 @@ export interface TraefikProps {
    */
   readonly healthPort?: number;
   /**
-   * More flags, passed as they are. One that we set is refused.
+   * More flags, as written, except that `$(NAME)` reads a variable of `env`. One that we set is refused.
    * @defaultValue none.
    */
   readonly extraArgs?: readonly string[];
@@ -1351,12 +1420,26 @@ export interface TraefikProvidersProps {
 /** A Kubernetes volume. */
 export interface Volume {
   readonly name: string;
-  readonly [field: string]: unknown;
+  readonly configMap?: Readonly<Record<string, unknown>>;
+  readonly csi?: Readonly<Record<string, unknown>>;
+  readonly downwardAPI?: Readonly<Record<string, unknown>>;
+  readonly emptyDir?: Readonly<Record<string, unknown>>;
+  readonly ephemeral?: Readonly<Record<string, unknown>>;
+  readonly hostPath?: Readonly<Record<string, unknown>>;
+  readonly image?: Readonly<Record<string, unknown>>;
+  readonly nfs?: Readonly<Record<string, unknown>>;
+  readonly persistentVolumeClaim?: Readonly<Record<string, unknown>>;
+  readonly projected?: Readonly<Record<string, unknown>>;
+  readonly secret?: Readonly<Record<string, unknown>>;
 }
 
 /** A Kubernetes volume mount. */
 export interface VolumeMount {
   readonly name: string;
   readonly mountPath: string;
-  readonly [field: string]: unknown;
+  readonly readOnly?: boolean;
+  readonly recursiveReadOnly?: 'Disabled' | 'IfPossible' | 'Enabled';
+  readonly subPath?: string;
+  readonly subPathExpr?: string;
+  readonly mountPropagation?: 'None' | 'HostToContainer' | 'Bidirectional';
 }

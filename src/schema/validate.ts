@@ -3,8 +3,10 @@ import { isRecord, type Path, startsWith, valueAt } from '../kube/json';
 import { Diagnostics, InputError, type Problem } from '../kube/problems';
 import { toProblems, wordIssue } from './explain';
 
-// Compiling a parser costs more than the few runs of a command could win back.
-const PARSE_OPTIONS = { error: wordIssue, reportInput: true, jitless: true };
+function tryParse<T>(schema: z.ZodType<T>, input: unknown): z.ZodSafeParseResult<T> {
+  // Compiling a parser costs more than the few runs of a command could win back.
+  return schema.safeParse(input, { error: (issue) => wordIssue(issue, schema), reportInput: true, jitless: true });
+}
 
 function without(value: unknown, [key, ...rest]: Path): unknown {
   // Taking an entry out of a list would renumber the others, so the whole list goes.
@@ -27,7 +29,7 @@ function salvage<T>(schema: z.ZodType<T>, input: unknown, problems: readonly Pro
       rest = without(rest, gone);
     }
     if (found.some(({ path }) => valueAt(before, path.slice(0, -1)) === undefined)) break;
-    const result = schema.safeParse(rest, PARSE_OPTIONS);
+    const result = tryParse(schema, rest);
     if (result.success) return { value: result.data, lost };
     found = toProblems(result.error.issues);
   }
@@ -46,7 +48,7 @@ export function validate<T, R>(
   use: (value: T, diagnostics: Diagnostics) => R,
 ): { result: R; warnings: Problem[] } {
   const diagnostics = new Diagnostics();
-  const parsed = schema.safeParse(input, PARSE_OPTIONS);
+  const parsed = tryParse(schema, input);
   if (parsed.success) {
     const result = use(parsed.data, diagnostics);
     if (diagnostics.errors.length > 0) throw new InputError(diagnostics.errors);

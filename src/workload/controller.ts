@@ -44,6 +44,13 @@ export function buildController(context: Context, recipe: ControllerRecipe): Kub
   const { kind = 'Deployment', replicas, version } = recipe;
   const selector = { matchLabels: recipe.selector };
   const labels = { ...props.labels, ...ownLabels(context), ...recipe.selector };
+  for (const [key, value] of Object.entries(recipe.selector)) {
+    if ((props.labels?.[key] ?? value) === value || key in ownLabels(context)) continue;
+    context.diagnostics.error(
+      ['labels', key],
+      `is in the selector of ${recipe.name}, with another value. Use another key.`,
+    );
+  }
   const placement = { ...props.placement, spread: props.placement.spread ?? 'prefer' };
   const pod = applyPlacement(recipe.pod, placement, props.cluster, { kind, selector });
 

@@ -24,6 +24,11 @@ function podSecurityContext({ props }: Context): SecurityContext {
   return { runAsNonRoot: true, runAsUser: user, runAsGroup: user, seccompProfile: { type: 'RuntimeDefault' } };
 }
 
+/** The kubelet expands $(NAME) and $$ in arguments. Only a variable of the user's own is meant that way. */
+function asWritten(arg: string, env: EnvVar[] = []): string {
+  return arg.replace(/\$(?:\(([\w.-]+)\))?/g, (text, name) => (env.some((it) => it.name === name) ? text : `$${text}`));
+}
+
 /** A pod with one Go server, which passes Pod Security `restricted` unless the recipe says otherwise. */
 export function buildPod(
   context: Context,
@@ -44,8 +49,7 @@ export function buildPod(
       {
         ...container,
         imagePullPolicy: 'IfNotPresent',
-        // The kubelet would expand $(NAME) in them.
-        args: container.args?.map((arg) => arg.replaceAll('$', () => '$$')),
+        args: container.args?.map((arg) => asWritten(arg, extras?.env)),
         env: [...new Map(env.map((variable) => [variable.name, variable])).values()],
         resources,
         volumeMounts: unlessEmpty([...(container.volumeMounts ?? []), ...(extras?.volumeMounts ?? [])]),

@@ -7,7 +7,7 @@ import { checkPlacement } from '../placement/checks';
 import { suggest } from '../schema/explain';
 import { validate } from '../schema/validate';
 import { checkIntent, checkPriority } from './checks/placement';
-import { checkHostPorts, checkListeners } from './checks/ports';
+import { checkHostPorts, checkListeners, checkSysctls } from './checks/ports';
 import { checkReplicas, checkRollout } from './checks/replicas';
 import { checkGoRuntime, checkGuarantees } from './checks/resources';
 import { checkAnnotationSize, checkSelector, checkVolumes } from './checks/structure';
@@ -52,7 +52,7 @@ export interface RenderResult {
 
 // prettier-ignore
 const CHECKS: Check[] = [
-  checkIntent, checkPriority, checkListeners, checkHostPorts, checkGuarantees, checkGoRuntime,
+  checkIntent, checkPriority, checkListeners, checkHostPorts, checkSysctls, checkGuarantees, checkGoRuntime,
   checkReplicas, checkRollout, checkSelector, checkVolumes, checkAnnotationSize,
 ];
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { clusterSchema } from '../placement/cluster';
 import { placementSchema } from '../placement/schema';
 import * as field from '../schema/fields';
+import { envVar, volume, volumeMount } from './kubernetes-schemas';
 
 const amounts = z
   .strictObject({
@@ -61,7 +62,7 @@ export const commonShape = {
     .describe("Secrets in the add-on's namespace for pulling its images. Omitted: none."),
   serviceAccount: z
     .strictObject({
-      name: field.objectName.optional().describe("Omitted: the add-on's own."),
+      name: field.objectName.optional().describe("Its name. Omitted: the add-on's own."),
       create: z.boolean().default(true).describe('`false` uses an account that exists. Its roles are still bound.'),
       annotations: field.annotations.optional().describe('For the account alone. Omitted: none.'),
     })
@@ -73,7 +74,9 @@ export const commonShape = {
   podAnnotations: field.annotations.optional().describe('For every pod. Omitted: none.'),
   failoverSeconds: field.seconds
     .default(30)
-    .describe("How long a pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is 300."),
+    .describe(
+      "How long a Deployment's pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is 300.",
+    ),
   patch: z
     .record(z.string(), z.array(patchOperation))
     .optional()
@@ -125,7 +128,10 @@ export const serverShape = {
       z
         .strictObject({
           labels: field.labels.optional().describe('The labels by which your Prometheus selects it. Omitted: none.'),
-          intervalSeconds: field.seconds.min(1).optional().describe("Omitted: Prometheus' own interval."),
+          intervalSeconds: field.seconds
+            .min(1)
+            .optional()
+            .describe("How often metrics are read. Omitted: Prometheus' own interval."),
         })
         .meta({ id: 'ServiceMonitorProps' }),
     )
@@ -146,28 +152,11 @@ export const serverShape = {
     .optional()
     .describe('A NetworkPolicy that admits anyone to the serving and probe ports, and limits the rest. Omitted: none.'),
   env: z
-    .array(
-      z
-        .looseObject({
-          name: field.matching(/^[A-Za-z_][\w.-]*$/, 'is not the name of an environment variable.'),
-          value: field.text.optional(),
-        })
-        .meta({ id: 'EnvVar', description: 'A Kubernetes environment variable.' }),
-    )
+    .array(envVar)
     .optional()
     .describe('More variables for the server. One of ours with the same name gives way. Omitted: none.'),
-  volumes: z
-    .array(z.looseObject({ name: field.dnsLabel }).meta({ id: 'Volume', description: 'A Kubernetes volume.' }))
-    .optional()
-    .describe('More volumes for the pod. Omitted: none.'),
-  volumeMounts: z
-    .array(
-      z
-        .looseObject({ name: field.dnsLabel, mountPath: field.line })
-        .meta({ id: 'VolumeMount', description: 'A Kubernetes volume mount.' }),
-    )
-    .optional()
-    .describe('Where the server sees those volumes. Omitted: none.'),
+  volumes: z.array(volume).optional().describe('More volumes for the pod. Omitted: none.'),
+  volumeMounts: z.array(volumeMount).optional().describe('Where the server sees those volumes. Omitted: none.'),
 };
 
 export type Resources = z.output<typeof resourcesSchema>;

@@ -104,6 +104,12 @@ function buildNetworkPolicy(context: ServerContext, { selector, pod }: ServerRec
       .filter(({ name }) => (name === METRICS_PORT) === metrics)
       .map(({ containerPort, protocol }) => ({ port: containerPort, protocol }));
   const values = networkPolicy.metricsNamespaces;
+  if (values && portsFor(true).length === 0) {
+    context.diagnostics.error(
+      ['networkPolicy', 'metricsNamespaces'],
+      'has no effect, because metrics are off. Remove it.',
+    );
+  }
   const namespaceSelector = values
     ? { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values }] }
     : {};

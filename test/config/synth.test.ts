@@ -73,6 +73,16 @@ treafik: {}
   );
 });
 
+test('shared placement that misleads is warned of', () => {
+  const warnings = (placement, own = {}) =>
+    renderConfig({ placement, coreDns: { clusterIP: '10.96.0.10', placement: own } }).warnings;
+  expect(warnings({ controlPlane: 'require' }, { controlPlane: 'allow' })).toEqual([
+    expect.stringMatching(/^placement\.controlPlane: reaches no add-on, because coreDns\.placement\.controlPlane/),
+  ]);
+  expect(warnings({ priorityClassName: 'high' })).toEqual([expect.stringContaining("replaces CoreDNS's")]);
+  expect(warnings({ controlPlane: 'require' }, { priorityClassName: 'high' })).toEqual([]);
+});
+
 describe('several instances', () => {
   const instance = (name: string, props = {}) => ({ name, expose: { type: 'LoadBalancer' as const }, ...props });
   const clashes = (...traefik) => errorsOf(() => renderConfig({ traefik }));
@@ -90,6 +100,12 @@ describe('several instances', () => {
     expect(clashes(instance('a', props), instance(second, props))).toEqual([
       expect.stringContaining(`traefik[1]: and traefik[0] both have ${claim}.`),
     ]);
+  });
+
+  test("cannot bring host access into another's restricted Namespace", () => {
+    const guest = (type) => instance('b', { namespace: 'a', createNamespace: false, expose: { type } });
+    expect(clashes(instance('a'), guest('HostPort'))).toEqual([expect.stringContaining('need more than restricted')]);
+    expect(clashes(instance('a'), guest('ClusterIP'))).toEqual([]);
   });
 
   test('on one host port are warned, unless their nodes differ', () => {

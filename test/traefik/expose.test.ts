@@ -156,7 +156,10 @@ describe('ports below 1024', () => {
     const patch = { workload: [{ op: 'add', path: '/spec/template/spec/securityContext/sysctls', value }] };
     expect(errors({ patch, healthPort: 81 })).toEqual([]);
     expect(errors({ patch, healthPort: 79 })).toEqual(about(/Choose 80 or higher/));
-    expect(errors({ patch, expose: { ...HOST_NETWORK, httpPort: 80 } })).toEqual(about(/cannot bind port 80/));
+    expect(errors({ patch, expose: { ...HOST_NETWORK, httpPort: 80 } })).toEqual([
+      ...about(/sysctl .* is refused/),
+      ...about(/cannot bind port 80/),
+    ]);
   });
 });
 
@@ -167,8 +170,21 @@ describe('placement', () => {
     expect(warnings({ ...local, placement: REQUIRE })).toEqual(about(/^expose.externalTrafficPolicy: .*no traffic/));
     expect(warnings(local)).toEqual([]);
     expect(warnings({ placement: REQUIRE })).toEqual([]);
-    expect(warnings({ ...local, placement: REQUIRE, cluster: { distribution: 'k3s' } })).toEqual([]);
+    expect(warnings({ ...local, placement: REQUIRE, cluster: { distribution: 'microk8s' } })).toEqual([]);
   });
+
+  test.each(['k3s', 'rke2'])(
+    'the ingress controller of %s gets a warning while ours shares its ports or class',
+    (distribution) => {
+      const beside = (props) => warnings({ cluster: { distribution }, ...props });
+      const clash = about(/^bundledIngressDisabled: .*comes with/);
+      const elsewhere = { type: 'LoadBalancer', httpPort: 8080, httpsPort: 8443 };
+      expect(beside({ name: 'edge' })).toEqual(clash);
+      expect(beside({ expose: elsewhere })).toEqual(clash);
+      expect(beside({ name: 'edge', expose: elsewhere })).toEqual([]);
+      expect(beside({ bundledIngressDisabled: true })).toEqual([]);
+    },
+  );
 
   test.each(['allow', 'prefer'])('host ports with %s get a warning that the addresses move', (controlPlane) => {
     expect(warnings({ expose: HOST_PORT, placement: { controlPlane } })).toEqual(

@@ -20,6 +20,7 @@ describe('every prop', () => {
     {
       ...COMMON_CASES,
       'cluster.controlPlaneNodes': [1, { expose: { type: 'HostPort' }, placement: { controlPlane: 'require' } }],
+      bundledIngressDisabled: [true, { cluster: { distribution: 'k3s' } }],
       'expose.type': ['HostPort'],
       'expose.httpPort': [81],
       'expose.httpsPort': [444],

@@ -86,6 +86,32 @@ describe('the Namespace', () => {
   });
 });
 
+test('a label that a selector has is refused', () => {
+  expect(errorsOf(() => renderCoreDns({ labels: { 'k8s-app': 'mine' } }))).toEqual([
+    expect.stringContaining('is in the selector'),
+  ]);
+});
+
+test("a version at odds with the image's tag is warned of", () => {
+  expect(traefik({ image: 'traefik:v2.11.2', version: '3.7' }).warnings).toEqual([
+    expect.stringContaining('tag says 2.11.2'),
+  ]);
+  expect(traefik({ image: 'traefik:v3.7.2', version: '3.7' }).warnings).toEqual([]);
+});
+
+test("only the user's own variables are expanded in flags", () => {
+  const pod = podOf(
+    traefik({ env: [{ name: 'TEAM', value: 'net' }], extraArgs: ['--tracing.servicename=$(TEAM)-$(HOME)-$$'] }),
+  );
+  expect(pod.containers[0].args.at(-1)).toBe('--tracing.servicename=$(TEAM)-$$(HOME)-$$$$');
+});
+
+test("a second DNS that is named like the cluster's Service is warned of", () => {
+  expect(renderCoreDns({ name: 'kube-dns', clusterIP: '10.96.0.11' }).warnings).toEqual([
+    expect.stringContaining('overwrites that Service'),
+  ]);
+});
+
 test('on OpenShift the platform chooses the user', () => {
   expect(podOf(traefik({ cluster: { distribution: 'openshift' } })).securityContext).toEqual({
     runAsNonRoot: true,

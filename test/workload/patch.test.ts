@@ -90,6 +90,12 @@ test('a patched limit that Go is not told of is warned of', () => {
   ]);
 });
 
+test('a network sysctl is refused on the host network', () => {
+  expect(
+    errorsOf(() => renderCoreDns({ version: '1.10.1', patch: { workload: [add(`${POD}/hostNetwork`, true) as any] } })),
+  ).toEqual([expect.stringMatching(/^patch\.workload: the sysctl net\./)]);
+});
+
 test('a patch can mend what would be refused', () => {
   const props = { expose: { type: 'HostPort', httpsPort: 6443 } };
   expect(errorsOf(() => patched({}, props))).toEqual([expect.stringMatching(/^expose\.httpsPort: /)]);

@@ -46,6 +46,14 @@ test('host port replicas follow the number of control plane nodes', () => {
   ]);
 });
 
+test('replicas that leave addresses unserved are warned of', () => {
+  expect(traefik('HostPort', onControlPlaneNodes(3)).warnings).toEqual([
+    expect.stringMatching(/^replicas: only 2 of the 3/),
+  ]);
+  expect(traefik('HostPort', { ...onControlPlaneNodes(3), kind: 'DaemonSet' }).warnings).toEqual([]);
+  expect(traefik('ClusterIP', { replicas: 0 }).warnings).toEqual([expect.stringMatching(/^replicas: is 0/)]);
+});
+
 test('the drain delay and the grace period move together', () => {
   const ingress = traefik('ClusterIP', { drainSeconds: 40, timeouts: { shutdownSeconds: 100 } });
   expect(containerOf(ingress).args).toContain('--entrypoints.web.transport.lifecycle.requestacceptgracetimeout=40s');

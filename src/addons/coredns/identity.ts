@@ -34,7 +34,16 @@ export function identityOf(context: Context<CoreDnsSettings>): Identity {
   };
 }
 
-export function checkTakeover({ props, diagnostics }: Context<CoreDnsSettings>, { isClusterDns }: Identity): void {
+export function checkTakeover({ props, diagnostics }: Context<CoreDnsSettings>, identity: Identity): void {
+  const { name, namespace, isClusterDns } = identity;
+  const { dns } = distributionOf(props.cluster);
+  if (!isClusterDns && name === dns.serviceName && namespace === dns.namespace && !props.selector) {
+    diagnostics.warn(
+      ['name'],
+      `${name} is also the cluster's own DNS Service and its pods' label, so this overwrites that Service. ` +
+        'Omit name to take DNS over, or choose another for a second one.',
+    );
+  }
   if (!isClusterDns || !props.cluster.distribution) return;
   const { title, takeover, takeoverAdvice } = distributionOf(props.cluster);
   if (takeover === 'impossible') {

@@ -43,8 +43,8 @@ const autoscaler = z
       .describe('Replicas in steps. The list that gives more wins. Omitted: `linear` applies.'),
     nodeLabels: field.labels.optional().describe('Count only the nodes with these labels. Omitted: all nodes.'),
     includeUnschedulableNodes: z.boolean().optional().describe('Count cordoned nodes too. Omitted: do not.'),
-    image: field.image.optional().describe(`Omitted: \`${DEFAULT_IMAGES.autoscaler}\`.`),
-    resources: resourcesSchema.optional().describe('Omitted: 20m of CPU and 64Mi of memory.'),
+    image: field.image.optional().describe(`The image to run. Omitted: \`${DEFAULT_IMAGES.autoscaler}\`.`),
+    resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 20m of CPU and 64Mi of memory.'),
   })
   .refine((it) => !(it.linear && it.ladder), 'has both linear and ladder. Keep one.')
   .meta({ id: 'DnsAutoscalerProps' });
@@ -69,14 +69,14 @@ export const coreDnsSchema = z
       .describe(
         "Another name gives a second CoreDNS beside the cluster's. Omitted: the distribution's, usually `coredns`.",
       ),
-    namespace: field.dnsLabel.optional().describe('Omitted: `kube-system`.'),
-    image: field.image.optional().describe(`Omitted: \`${DEFAULT_IMAGES.coreDns}\`.`),
+    namespace: field.dnsLabel.optional().describe('Where its objects live. Omitted: `kube-system`.'),
+    image: field.image.optional().describe(`The image to run. Omitted: \`${DEFAULT_IMAGES.coreDns}\`.`),
     version: field.version
       .optional()
       .describe(
         "CoreDNS's version, 1.8.4 or later. Without `image`, it picks the default image's tag. Omitted: the tag's.",
       ),
-    resources: resourcesSchema.optional().describe('Omitted: 150m of CPU and 170Mi of memory.'),
+    resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 150m of CPU and 170Mi of memory.'),
     ...commonShape,
     ...serverShape,
     autoscaler: field
@@ -98,7 +98,7 @@ export const coreDnsSchema = z
       ),
     service: z
       .strictObject({
-        name: field.dnsLabel.optional().describe("Omitted: the distribution's, usually `kube-dns`."),
+        name: field.dnsLabel.optional().describe("Its name. Omitted: the distribution's, usually `kube-dns`."),
         type: z
           .enum(['ClusterIP', 'NodePort', 'LoadBalancer'])
           .default('ClusterIP')

@@ -104,8 +104,8 @@ const defaultBackend = z
     image: field.image.describe(
       "Your build of upstream's `404-server-with-metrics`, or any server that answers `/healthz` on port 8080.",
     ),
-    replicas: field.count.min(1).optional().describe('Omitted: 2.'),
-    resources: resourcesSchema.optional().describe('Omitted: 20m of CPU and 64Mi of memory.'),
+    replicas: field.count.min(1).optional().describe('How many pods run. Omitted: 2.'),
+    resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 20m of CPU and 64Mi of memory.'),
     nodePort: field.port.optional().describe('The port on which the load balancer reaches it. Omitted: any free one.'),
   })
   .meta({ id: 'DefaultBackendProps' });
@@ -120,7 +120,9 @@ export const ingressGceSchema = z
       'Answers requests that match no rule, and has the same placement. Set `defaultBackend.image`.',
     ),
     name: addonName.default('ingress-gce').describe('Names the objects and, unless that is given, the namespace.'),
-    namespace: field.dnsLabel.optional().describe('Omitted: one named like the add-on, which is generated too.'),
+    namespace: field.dnsLabel
+      .optional()
+      .describe('Where its objects live. Omitted: one named like the add-on, which is generated too.'),
     version: field.version
       .optional()
       .describe(
@@ -129,7 +131,7 @@ export const ingressGceSchema = z
     replicas: field.count
       .optional()
       .describe('The pods elect leaders, and the rest stand by. Omitted: 2, or 1 where only one can run.'),
-    resources: resourcesSchema.optional().describe('Omitted: 100m of CPU and 256Mi of memory.'),
+    resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 100m of CPU and 256Mi of memory.'),
     ...gceConfShape,
     ...commonShape,
     hostNetwork: z

@@ -1,3 +1,4 @@
+import { distributionOf } from '../../placement/cluster';
 import type { TraefikProps } from '../../schema/props';
 import { clusterWideName, type Context, identityLabels, type Roles } from '../../workload/context';
 import { buildGrant, buildServiceAccount } from '../../workload/rbac';
@@ -8,8 +9,8 @@ import { buildTraefikService, checkExpose, inspectLowPorts, inspectService } fro
 import { checkExtraArgs, checkRivalSettings } from './extra-args';
 import { type Flags, serverFlags } from './flags';
 import { buildTraefikPod } from './pod';
-import { allListeners, listenersOf } from './ports';
-import { type Provider, providersOf, watchedNamespaces } from './providers';
+import { allListeners, type Listeners, listenersOf } from './ports';
+import { ingressClassNameOf, type Provider, providersOf, watchedNamespaces } from './providers';
 import { traefikSchema, type TraefikSettings } from './schema';
 
 /** The oldest that has every flag we set, and asks for no permission that we leave out. */
@@ -50,11 +51,27 @@ function checkSettings({ props, diagnostics }: Context<TraefikSettings>): void {
     diagnostics.error(['metricsPort'], 'has no effect with metrics: false. Remove one.');
 }
 
+function checkBundledIngress(context: Context<TraefikSettings>, listeners: Listeners): void {
+  const { cluster, expose, bundledIngressDisabled } = context.props;
+  const { title, bundledIngress } = distributionOf(cluster);
+  if (!bundledIngress || bundledIngressDisabled) return;
+  const takesItsPorts =
+    expose.type !== 'ClusterIP' &&
+    [listeners.web, listeners.websecure].some(({ chosenPort }) => chosenPort === 80 || chosenPort === 443);
+  if (!takesItsPorts && ingressClassNameOf(context) !== 'traefik') return;
+  context.diagnostics.warn(
+    ['bundledIngressDisabled'],
+    `the ingress controller that comes with ${title} holds ports 80 and 443 of every node, and may own the class traefik. ` +
+      `Choose other ports and another name, or ${bundledIngress} and set this to true.`,
+  );
+}
+
 function build(context: Context<TraefikSettings>): Blueprint {
   const { name, props, diagnostics } = context;
   const listeners = listenersOf(props);
   checkSettings(context);
   checkExpose(context, listeners);
+  checkBundledIngress(context, listeners);
   checkRivalSettings(context);
 
   const { image, version } = chooseImage('traefik', OLDEST_TRAEFIK, props, diagnostics);

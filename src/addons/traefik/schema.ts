@@ -146,14 +146,16 @@ export const traefikSchema = z
     name: addonName
       .default('traefik')
       .describe('Names the objects and, unless those are given, the namespace and class.'),
-    namespace: field.dnsLabel.optional().describe('Omitted: one named like the add-on, which is generated too.'),
-    image: field.image.optional().describe(`Omitted: \`${DEFAULT_IMAGES.traefik}\`.`),
+    namespace: field.dnsLabel
+      .optional()
+      .describe('Where its objects live. Omitted: one named like the add-on, which is generated too.'),
+    image: field.image.optional().describe(`The image to run. Omitted: \`${DEFAULT_IMAGES.traefik}\`.`),
     version: field.version
       .optional()
       .describe(
         "Traefik's version, 3.7 or later. Without `image`, it picks the default image's tag. Omitted: the tag's.",
       ),
-    resources: resourcesSchema.optional().describe('Omitted: 250m of CPU and 256Mi of memory.'),
+    resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 250m of CPU and 256Mi of memory.'),
     ...commonShape,
     ...serverShape,
     service: z
@@ -161,9 +163,13 @@ export const traefikSchema = z
       .meta({ id: 'ServiceProps' })
       .prefault({})
       .describe('The Service in front of the pods.'),
+    bundledIngressDisabled: z
+      .boolean()
+      .default(false)
+      .describe('Says that the ingress controller of k3s or RKE2 is switched off, which ends the warning about it.'),
     ingressClass: z
       .strictObject({
-        name: field.objectName.optional().describe("Omitted: the add-on's name."),
+        name: field.objectName.optional().describe("Its name. Omitted: the add-on's name."),
         isDefault: z.boolean().default(false).describe('New Ingresses that name no class get this one.'),
       })
       .meta({ id: 'IngressClassProps' })
@@ -214,7 +220,7 @@ export const traefikSchema = z
     metrics: z.boolean().default(true).describe('Serve Prometheus metrics.'),
     metricsPort: field.port
       .optional()
-      .describe("Omitted: 9100, or 19100 on the host network, where 9100 is node-exporter's."),
+      .describe("The port for metrics. Omitted: 9100, or 19100 on the host network, where 9100 is node-exporter's."),
     healthPort: field.port.optional().describe('For the probes. Omitted: 8080, or 18080 on the host network.'),
     extraArgs: z
       .array(
@@ -224,7 +230,9 @@ export const traefikSchema = z
         ),
       )
       .optional()
-      .describe('More flags, passed as they are. One that we set is refused. Omitted: none.'),
+      .describe(
+        'More flags, as written, except that `$(NAME)` reads a variable of `env`. One that we set is refused. Omitted: none.',
+      ),
   })
   .meta({ id: 'TraefikProps' });
 

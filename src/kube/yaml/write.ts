@@ -1,4 +1,5 @@
 import { CORE_SCHEMA, DEFAULT_SCALAR_STYLE_RULES, dump, SCALAR_STYLE, type ScalarLayout } from 'js-yaml';
+import { refuse } from '../problems';
 
 const READ_AS_TEXT = /^(?:[A-Za-z/]|--?[A-Za-z]|\d+(?:m|[KMGT]i)$)/;
 // The parser in cdk8s takes a bare exponent, such as `e0`, for a number.
@@ -30,5 +31,6 @@ export function toYamlDocument(value: unknown): string {
 
 /** Writes objects as one YAML stream for `kubectl apply -f -`. The same objects always give the same bytes. */
 export function toYaml(objects: readonly object[]): string {
+  if (!Array.isArray(objects)) refuse('toYaml takes an array. From a render function, give it result.objects.');
   return objects.map((object) => `---\n${toYamlDocument(object)}`).join('');
 }

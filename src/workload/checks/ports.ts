@@ -21,6 +21,13 @@ export const checkListeners: Check = ({ pod, portPaths }, { diagnostics }) => {
   }
 };
 
+export const checkSysctls: Check = ({ pod }, { diagnostics }) => {
+  const sysctl = pod.securityContext?.sysctls?.find(({ name }) => name.startsWith('net.'));
+  if (pod.hostNetwork && sysctl) {
+    diagnostics.error([], `the sysctl ${sysctl.name} is refused on the host network. Remove one of the two.`);
+  }
+};
+
 export const checkHostPorts: Check = ({ pod, portPaths, serves }, { props: { cluster, placement }, diagnostics }) => {
   const distribution = distributionOf(cluster);
   const onControlPlane = mayRunOnControlPlane(pod, cluster);
@@ -37,12 +44,6 @@ export const checkHostPorts: Check = ({ pod, portPaths, serves }, { props: { clu
         path,
         `port ${port} of a control plane node belongs to ${owner}, and the pods may run there. ` +
           'Choose another port, or set placement.controlPlane: avoid.',
-      );
-    } else if (distribution.bundledIngress && (port === 80 || port === 443) && hostPort.protocol === 'TCP') {
-      diagnostics.warn(
-        path,
-        `the ingress controller that comes with ${distribution.title} holds port ${port} of every node. ` +
-          `Choose another port, or ${distribution.bundledIngress}.`,
       );
     }
   }

@@ -1,9 +1,10 @@
 import { valueAt } from '../../kube/json';
+import { hostPortsOf } from '../../kube/pod-spec';
 import { onlyOnControlPlane } from '../../placement/reach';
 import { isOnePerNode, replicaCeiling } from '../controller';
 import type { Check } from './subject';
 
-export const checkReplicas: Check = ({ object, pod, podLabels, scalesUpTo }, context) => {
+export const checkReplicas: Check = ({ object, pod, podLabels, scalesUpTo, serves }, context) => {
   const { diagnostics } = context;
   const ceiling = replicaCeiling(context, pod, podLabels);
   const replicas = valueAt(object, ['spec', 'replicas']);
@@ -11,6 +12,15 @@ export const checkReplicas: Check = ({ object, pod, podLabels, scalesUpTo }, con
   if (ceiling && typeof replicas === 'number' && replicas > ceiling) {
     const fix = 'kind' in context.props ? 'Lower it, or use kind: DaemonSet.' : 'Lower it.';
     diagnostics.error(['replicas'], `${replicas} replicas cannot all run: ${room}. ${fix}`);
+  }
+
+  if (serves && replicas === 0) diagnostics.warn(['replicas'], 'is 0, so nothing will answer. Raise it.');
+  else if (serves && ceiling && typeof replicas === 'number' && replicas < ceiling && hostPortsOf(pod).length > 0) {
+    diagnostics.warn(
+      ['replicas'],
+      `only ${replicas} of the ${ceiling} control plane nodes will serve on host ports, and which ones can change. ` +
+        'Use kind: DaemonSet, so that all do.',
+    );
   }
 
   if (!scalesUpTo) return;

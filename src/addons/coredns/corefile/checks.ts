@@ -42,6 +42,8 @@ export function checkServers(servers: Directive[], complain: Complain): void {
 }
 
 export function checkVersions(servers: Directive[], version: string, complain: Complain): void {
+  // The usual case, and it spares compiling every pattern.
+  if (isAtLeast(version, NEWEST_COREDNS_READ)) return;
   const check = (directive: Directive, what: string, releases: string[]): void => {
     const needed = releases.reduce((newest, it) => (isAtLeast(newest, it) ? newest : it), version);
     if (needed !== version)

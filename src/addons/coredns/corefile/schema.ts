@@ -42,7 +42,10 @@ const forwardSettings = z
       .enum(['random', 'round_robin', 'sequential'])
       .optional()
       .describe('Which to ask first. Omitted: `random`.'),
-    transport: z.enum(['force_tcp', 'prefer_udp']).optional().describe('Omitted: what the client used.'),
+    transport: z
+      .enum(['force_tcp', 'prefer_udp'])
+      .optional()
+      .describe('The protocol for forwarded queries. Omitted: what the client used.'),
     tlsServerName: hostname.optional().describe("The name in the servers' certificate. Omitted: their addresses."),
     tlsCaFile: field.absolutePath.optional().describe("A mounted CA bundle for them. Omitted: the image's public CAs."),
     maxConcurrent: z.int().min(1).default(1000).describe('Further queries are refused, which bounds memory.'),
