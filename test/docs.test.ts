@@ -1,0 +1,112 @@
+import { spawnSync } from 'node:child_process';
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { renderConfig, renderCoreDns, toYaml } from '../src';
+import { isConfig } from '../src/config';
+import { readManifests } from '../src/kube/manifests';
+import { tempFolder } from './support/cli';
+import { ROOT, runIn } from './support/project';
+import { COMMAND_LINES, PAGES, readPage, SNIPPETS, snippetsIn } from './support/snippets';
+
+test('every snippet is in a language that a test looks at', () => {
+  expect(SNIPPETS.filter(({ language }) => !['ts', 'yaml', 'sh', 'text'].includes(language))).toEqual([]);
+});
+
+test('the TypeScript snippets compile against the built package, and those without Pulumi run', () => {
+  const modules = snippetsIn('ts').map(({ place, code }) => [place.replace(/\W/g, '-'), code] as const);
+  const compilerOptions = { strict: true, module: 'node16', target: 'es2022', skipLibCheck: true, types: ['node'] };
+  const folder = tempFolder({
+    ...Object.fromEntries(modules.map(([name, code]) => [`${name}.ts`, code])),
+    'tsconfig.json': JSON.stringify({ compilerOptions }),
+  });
+  mkdirSync(join(folder, 'node_modules'));
+  symlinkSync(ROOT, join(folder, 'node_modules/kube-addons'));
+  for (const name of readdirSync(join(ROOT, 'node_modules'))) {
+    symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name));
+  }
+  expect(runIn(folder, 'node', 'node_modules/typescript/bin/tsc').stdout).toBe('');
+  for (const [name] of modules.filter(([, code]) => !code.includes('pulumi'))) runIn(folder, 'node', `${name}.js`);
+});
+
+test.each(snippetsIn('yaml'))('the YAML at $place is a valid config, or whole objects', ({ place, code }) => {
+  const source = { name: place, text: code };
+  expect(isConfig(source) ? renderConfig(code).objects : readManifests([source])).not.toHaveLength(0);
+});
+
+describe('command lines', () => {
+  const nodes = readPage('examples/one-node/nodes.yaml');
+  const dns = toYaml(renderCoreDns({ clusterIP: '10.96.0.10', replicas: 1 }).objects);
+
+  /** Runs a line where `kube-addons` is real, and `kubectl` and `helm` stand in for a cluster and a chart. */
+  function run(line: string) {
+    const programs = {
+      'bin/kube-addons': `exec '${process.execPath}' '${ROOT}/lib/bin/kube-addons.js' "$@"`,
+      'bin/npx': 'exec "$@"',
+      'bin/kubectl': 'if [ "$1" = get ]; then cat live.yaml; else cat >/dev/null; fi',
+      'bin/helm': 'cat dns.yaml',
+    };
+    const folder = tempFolder({
+      ...Object.fromEntries(Object.entries(programs).map(([name, script]) => [name, `#!/bin/sh\n${script}\n`])),
+      'addons.yaml': readPage('examples/one-node/addons.yaml'),
+      'dns.yaml': dns,
+      'live.yaml':
+        nodes +
+        dns +
+        dns.replaceAll('coredns', 'dns-autoscaler').replaceAll('kube-dns', 'other').replace('.0.10', '.0.11'),
+    });
+    cpSync(join(ROOT, 'examples/one-node'), join(folder, 'examples/one-node'), { recursive: true });
+    for (const name of Object.keys(programs)) chmodSync(join(folder, name), 0o755);
+    const env = { PATH: `${folder}/bin:/usr/bin:/bin` };
+    return spawnSync('bash', ['--norc', '-o', 'pipefail', '-c', line], {
+      cwd: folder,
+      env,
+      encoding: 'utf8',
+      input: '',
+    });
+  }
+
+  const ours = COMMAND_LINES.filter(({ line }) => /(^|\| |npx )kube-addons /.test(line) && !line.startsWith('npm '));
+  const isReadmeCheck = ({ line }) => line.includes('examples/one-node/nodes.yaml');
+
+  test.each(ours.filter((it) => !isReadmeCheck(it)))('$place: $line', ({ line }) => {
+    const { status, stderr } = run(line);
+    expect({ status, stderr }).toEqual({ status: 0, stderr: expect.not.stringContaining('error:') });
+  });
+
+  test("the README's check prints what the README shows", () => {
+    const shown = snippetsIn('text').find(({ page }) => page === 'README.md')!.code;
+    expect(run(ours.find(isReadmeCheck)!.line)).toMatchObject({ status: 1, stdout: shown, stderr: '' });
+  });
+
+  test("the README's first command synthesizes, and the workflow runs its first two", () => {
+    const [synth, tests] = COMMAND_LINES.map(({ line }) => line);
+    expect(runIn(ROOT, 'sh', '-c', synth!.replace('npm ci && npx', 'npx --offline')).stdout).toContain(
+      'kind: Deployment',
+    );
+    for (const line of [synth, tests]) expect(readPage('.github/workflows/test.yaml')).toContain(`- run: ${line}\n`);
+  });
+
+  test('every npm script that a page names exists', () => {
+    const named = PAGES.flatMap((page) => [...readPage(page).matchAll(/npm run ([\w:]+)/g)].map((match) => match[1]));
+    expect(Object.keys(JSON.parse(readPage('package.json')).scripts)).toEqual(expect.arrayContaining(named));
+  });
+});
+
+test.each(PAGES)('the links in %s lead somewhere', (page) => {
+  const anchorsOf = (target: string) =>
+    [...readPage(target).matchAll(/^#+ (.*)/gm)].map((match) =>
+      match[1]!
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = [...readPage(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].filter(([, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    return !existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test('the README lists every page', () => {
+  expect(PAGES.slice(1).filter((page) => !readPage('README.md').includes(`(${page})`))).toEqual([]);
+});
