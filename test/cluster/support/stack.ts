@@ -1,0 +1,53 @@
+import { renderConfig, toYaml } from '../../../src';
+import { type Cluster, DNS_IP } from '../harness';
+
+export const DNS_PODS = 'k8s-app=kube-dns';
+export const TRAEFIK_PODS = 'app.kubernetes.io/name=traefik';
+export const OUR_PODS = 'app.kubernetes.io/managed-by=kube-addons';
+
+/** The YAML of CoreDNS and Traefik for the test cluster. */
+export function stack(controlPlane, { coreDns = {}, traefik = {}, ...rest }: any = {}) {
+  const config = {
+    cluster: { distribution: 'kubeadm' },
+    placement: { controlPlane },
+    coreDns,
+    traefik: { expose: { type: 'ClusterIP' }, ...traefik },
+    ...rest,
+  };
+  return toYaml(renderConfig(config).objects);
+}
+
+export async function bothRolledOut(cluster: Cluster) {
+  await Promise.all([
+    cluster.rolloutStatus('deployment/coredns', 'kube-system'),
+    cluster.rolloutStatus('deployment/traefik', 'traefik'),
+  ]);
+}
+
+export async function install(cluster: Cluster, yaml: string) {
+  await cluster.apply(yaml, { serverSide: true });
+  await bothRolledOut(cluster);
+}
+
+export async function restartBoth(cluster: Cluster) {
+  await cluster.kubectl(['rollout', 'restart', 'deployment/coredns', '-n', 'kube-system']);
+  await cluster.kubectl(['rollout', 'restart', 'deployment/traefik', '-n', 'traefik']);
+  await bothRolledOut(cluster);
+}
+
+/** Lookups and requests through the two Services, for `underLoad`. */
+export async function bothServices(cluster: Cluster, host: string) {
+  return {
+    dns: { server: DNS_IP, name: 'kubernetes.default.svc.cluster.local' },
+    http: { url: `http://${await cluster.serviceIp('traefik', 'traefik')}/`, host },
+  };
+}
+
+export function expectNoLoss(report) {
+  expect(report).toMatchObject({ dns: { lost: 0 }, http: { lost: 0 } });
+  expect(Math.min(report.dns.sent, report.http.sent)).toBeGreaterThan(500);
+}
+
+/** Why the scheduler has not placed a pod, once it has tried. */
+export const whyPending = (pod) =>
+  pod.status.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False')?.message;
