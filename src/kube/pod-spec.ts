@@ -33,6 +33,20 @@ export function podTemplatePath({ apiVersion, kind }: Pick<KubeObject, 'apiVersi
   return TEMPLATE_PATHS.get(`${apiGroupOf(apiVersion)}/${kind}`);
 }
 
+function templatesIn(value: unknown, path: Path): Path[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => templatesIn(item, [...path, index]));
+  if (!isRecord(value)) return [];
+  const found = valueAt(value, ['spec', 'containers']);
+  if (Array.isArray(found) && found.some(isRecord)) return [path];
+  return Object.entries(value).flatMap(([key, child]) => templatesIn(child, [...path, key]));
+}
+
+/** Where an object keeps pod templates. In a custom resource, that is whatever has `spec.containers` in its spec. */
+export function templatePathsOf(object: KubeObject): Path[] {
+  const builtIn = podTemplatePath(object);
+  return builtIn ? [builtIn] : templatesIn({ spec: object.spec }, []);
+}
+
 /** The pod template of a built-in kind. Its spec is the object's own, not a copy, and is not validated. */
 export function podTemplateOf(object: KubeObject): PodTemplate | undefined {
   const path = podTemplatePath(object);
