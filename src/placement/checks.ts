@@ -15,8 +15,25 @@ import { optsIn, type Placement } from './schema';
 
 const MODE = ['placement', 'controlPlane'];
 
+/** The remedies that name an add-on's props. Those who place other people's pods give their own. */
+export const PROP_REMEDIES = {
+  k0sNodes: 'If yours are, set cluster.controlPlaneNodes.',
+  contradiction: 'Remove one, or change placement.controlPlane.',
+  legacyLabel: 'Use placement.controlPlane instead.',
+  pinnedValue: 'Use placement.controlPlane, which matches any value.',
+  untolerated: 'Set this to require.',
+  taintedDomain: 'Use prefer, or set placement.controlPlane: avoid.',
+};
+
+export type Remedies = typeof PROP_REMEDIES;
+
 /** Checks the intent against the cluster, whatever the pods are. */
-export function checkPlacement({ controlPlane }: Placement, cluster: Cluster, diagnostics: Diagnostics): void {
+export function checkPlacement(
+  { controlPlane }: Placement,
+  cluster: Cluster,
+  diagnostics: Diagnostics,
+  remedies = PROP_REMEDIES,
+): void {
   if (controlPlane !== 'require') return;
   if (!roleLabelOf(cluster)) {
     const { title } = distributionOf(cluster);
@@ -33,7 +50,7 @@ export function checkPlacement({ controlPlane }: Placement, cluster: Cluster, di
     diagnostics.warn(
       MODE,
       'k0s controllers are Nodes only when started with --enable-worker or --single; otherwise the pods stay Pending. ' +
-        'If yours are, set cluster.controlPlaneNodes.',
+        remedies.k0sNodes,
     );
   }
 }
@@ -44,14 +61,14 @@ export function checkPlacedPod(
   placement: Placement,
   cluster: Cluster,
   diagnostics: Diagnostics,
+  remedies = PROP_REMEDIES,
 ): void {
   const pathOf = (key: string) => ['placement', pod.nodeSelector?.[key] === undefined ? 'affinity' : 'nodeSelector'];
   const contradicted = contradictedLabel(pod);
   if (contradicted) {
     diagnostics.error(
       pathOf(contradicted),
-      `no node can match: the conditions on the label ${contradicted} contradict each other. ` +
-        'Remove one, or change placement.controlPlane.',
+      `no node can match: the conditions on the label ${contradicted} contradict each other. ` + remedies.contradiction,
     );
     return;
   }
@@ -62,24 +79,27 @@ export function checkPlacedPod(
   if (roleConditions.some(({ key }) => key === LEGACY_ROLE_KEY) && roleLabelOf(cluster) !== LEGACY_ROLE_KEY) {
     diagnostics.warn(
       pathOf(LEGACY_ROLE_KEY),
-      `selects by ${LEGACY_ROLE_KEY}, a label that most clusters no longer set. Use placement.controlPlane instead.`,
+      `selects by ${LEGACY_ROLE_KEY}, a label that most clusters no longer set. ${remedies.legacyLabel}`,
     );
   }
   if (roleConditions.some(({ key, operator }) => key === CONTROL_PLANE_KEY && operator.endsWith('In'))) {
     diagnostics.warn(
       pathOf(CONTROL_PLANE_KEY),
       `pins the value of ${CONTROL_PLANE_KEY}, which is "" on some clusters and "true" on others. ` +
-        'Use placement.controlPlane, which matches any value.',
+        remedies.pinnedValue,
     );
   }
   if (onlyOnControlPlane(pod) && !toleratesControlPlane(pod) && !distributionOf(cluster).untainted) {
-    diagnostics.warn(MODE, 'the pods select control plane nodes but do not tolerate their taint. Set this to require.');
+    diagnostics.warn(
+      MODE,
+      `the pods select control plane nodes but do not tolerate their taint. ${remedies.untolerated}`,
+    );
   }
   if (countsTaintedNodes(pod) && !optsIn(placement) && placement.controlPlane !== 'avoid') {
     diagnostics.warn(
       ['placement', 'spread'],
       `without nodeTaintsPolicy (Kubernetes ${FEATURE_VERSIONS.spreadNodeTaintsPolicy}), a hard spread counts a tainted ` +
-        'control plane node as empty, and replicas can stay Pending. Use prefer, or set placement.controlPlane: avoid.',
+        `control plane node as empty, and replicas can stay Pending. ${remedies.taintedDomain}`,
     );
   }
 }

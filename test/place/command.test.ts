@@ -44,7 +44,7 @@ describe('the filter', () => {
 
   it('warns by flag, without advice that no flag can follow', async () => {
     const { stderr } = await place('--control-plane require --distribution k0s');
-    expect(stderr).toMatch(/^warning: --control-plane: k0s controllers .* Pending.\n$/);
+    expect(stderr).toMatch(/^warning: --control-plane: k0s controllers .* Make sure that yours are.\n$/);
   });
 
   it('joins files of any format into one stream, and selects across them', async () => {
@@ -148,6 +148,7 @@ describe('--patch', () => {
     [{ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' }, spec: {} }, 'a Pod cannot be moved'],
     [workload({}, { apiVersion: 'batch/v1', kind: 'Job' }), 'a Job cannot be moved'],
     [workload({}, { kind: 'StatefulSet', ...ownedBy('Prometheus', 'main') }), 'Prometheus shop/main controls it'],
+    [{ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a', ...ownedBy('Node', 'cp1') }, spec: {} }, 'a static pod'],
   ])('skips what cannot be patched, and exits 1 (%#)', async (object, reason) => {
     expect(await place(PATCH, [object])).toEqual({ status: 1, stdout: '', stderr: expect.stringContaining(reason) });
   });

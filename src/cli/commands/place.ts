@@ -117,8 +117,7 @@ function optionsOf(flags: Flags): PlaceOptions {
 /** A problem with an option names the flag that the user typed. */
 function naming(problem: Problem): Problem {
   const flag = problem.file ? undefined : problem.path.map((key) => FLAG_OF_OPTION.get(key)).find(Boolean);
-  const message = problem.message.replace(' If yours are, set cluster.controlPlaneNodes.', '');
-  return flag ? { path: [], message: `--${flag}: ${message}` } : problem;
+  return flag ? { path: [], message: `--${flag}: ${problem.message}` } : problem;
 }
 
 /** Several files become one YAML stream, in which kubectl takes neither byte-order marks nor JSON values in a row. */

@@ -1,11 +1,20 @@
 import type { Path } from '../../kube/json';
 import { Diagnostics } from '../../kube/problems';
 import type { PodSpec } from '../../kube/types';
-import { LEGACY_ROLE_KEY } from '../../kube/well-known';
 import type { Scheduling } from '../../placement/apply';
-import { checkPlacedPod } from '../../placement/checks';
+import { checkPlacedPod, type Remedies } from '../../placement/checks';
 import { neverOnControlPlane, onlyOnControlPlane } from '../../placement/reach';
 import type { PlaceSettings } from './schema';
+
+/** Worded to suit both flags and options. */
+export const PLACE_REMEDIES: Remedies = {
+  k0sNodes: 'Make sure that yours are.',
+  contradiction: 'Remove one, or use another mode.',
+  legacyLabel: 'Move it to the new key with kube-addons migrate.',
+  pinnedValue: 'Remove that condition, and let the mode choose the nodes.',
+  untolerated: 'Use the mode require.',
+  taintedDomain: 'Make the spread preferred, or use the mode avoid.',
+};
 
 /** Checks how the placement gets on with what the pod's author chose, which is never removed. */
 export function checkConflicts(
@@ -32,16 +41,8 @@ export function checkConflicts(
 
   // The shared checks point at an add-on's props. Here, the same fields are in the pod.
   const found = new Diagnostics();
-  checkPlacedPod(placed, placement, cluster, found);
+  checkPlacedPod(placed, placement, cluster, found, PLACE_REMEDIES);
   const inPod = ([, field]: Path): Path => (field === 'affinity' || field === 'nodeSelector' ? [...path, field] : path);
   for (const error of found.errors) diagnostics.error(inPod(error.path), error.message);
-  for (const { path: at, message } of found.warnings) {
-    const [cause] = message.split(/(?<=\.) (?=Use placement|Set this)/);
-    const advice = message.includes(LEGACY_ROLE_KEY)
-      ? 'Move it to the new key with kube-addons migrate.'
-      : at[1] === 'controlPlane'
-        ? 'Use the mode require.'
-        : 'Remove that condition, and let the mode choose the nodes.';
-    diagnostics.warn(inPod(at), cause === message ? message : `${cause} ${advice}`);
-  }
+  for (const warning of found.warnings) diagnostics.warn(inPod(warning.path), warning.message);
 }

@@ -1,4 +1,5 @@
-import { isRecord, type Path } from '../../kube/json';
+import type { Path } from '../../kube/json';
+import { isKubeObject, itemsIn } from '../../kube/manifests';
 import { InputError, type Problem } from '../../kube/problems';
 import type { KubeObject } from '../../kube/types';
 import { KUBECTL_SCHEMA, readDocuments, type Source } from '../../kube/yaml/read';
@@ -39,20 +40,10 @@ export function locating<T>(document: Document, path: Path, step: () => T): T {
 
 /** Every object in a document, lists included. Unlike `readManifests`, this lets anything else by, with a warning. */
 export function objectsIn(document: Document, warnings: Problem[]): Found[] {
-  const visit = (value: unknown, path: Path, implied?: object): Found[] => {
-    if (value === null) return [];
-    if (Array.isArray(value)) return value.flatMap((item, index) => visit(item, [...path, index], implied));
-    const object: unknown = implied && isRecord(value) ? { ...implied, ...value } : value;
-    if (!isRecord(object) || typeof object.kind !== 'string' || typeof object.apiVersion !== 'string') {
-      const message = 'is not a Kubernetes object, and was left alone. An object needs apiVersion and kind.';
-      warnings.push(locate(document, path, { path: [], message }));
-      return [];
-    }
-    if (!object.kind.endsWith('List') || !('items' in object))
-      return [{ object: object as KubeObject, document, path }];
-    // The API server's own lists, such as DeploymentList, leave the kind off their items.
-    const kind = object.kind.slice(0, -'List'.length);
-    return visit(object.items, [...path, 'items'], kind ? { apiVersion: object.apiVersion, kind } : undefined);
-  };
-  return visit(document.value, []);
+  return itemsIn(document.value).flatMap(({ item, path }) => {
+    if (isKubeObject(item)) return { object: item, document, path };
+    const message = 'is not a Kubernetes object, and was left alone. An object needs apiVersion and kind.';
+    warnings.push(locate(document, path, { path: [], message }));
+    return [];
+  });
 }

@@ -1,12 +1,13 @@
 import { Diagnostics, InputError, mapTogether, type Problem } from '../../kube/problems';
 import { isRecord, type Path, unlessEmpty, valueAt, withValueAt } from '../../kube/json';
+import { templatePathsOf } from '../../kube/pod-spec';
 import type { KubeObject, LabelSelector } from '../../kube/types';
 import { applyPlacement, type Replicas, type Scheduling } from '../../placement/apply';
 import { checkPlacement } from '../../placement/checks';
 import { validate } from '../../schema/validate';
-import { checkConflicts } from './conflicts';
+import { checkConflicts, PLACE_REMEDIES } from './conflicts';
 import { guaranteedResources } from './guarantee';
-import { podAt, resourcesShape, schedulingShape, templatePathsOf } from './pods';
+import { podAt, resourcesShape, schedulingShape } from './pods';
 import { type PlaceOptions, placeOptionsSchema, type PlaceSettings } from './schema';
 import { isSelected, labelsAt, matchesSelection, titleOf } from './selection';
 
@@ -29,7 +30,7 @@ export interface PlacedObject {
 /** Validates the options, once for any number of objects. Throws an `InputError`. */
 export function readPlaceOptions(options: PlaceOptions): { settings: PlaceSettings; warnings: Problem[] } {
   const { result, warnings } = validate(placeOptionsSchema, options, (settings, diagnostics) => {
-    checkPlacement(settings.placement, settings.cluster, diagnostics);
+    checkPlacement(settings.placement, settings.cluster, diagnostics, PLACE_REMEDIES);
     return settings;
   });
   return { settings: result, warnings };

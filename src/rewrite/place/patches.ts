@@ -81,6 +81,7 @@ export function patchDocuments(
     if (controller && selected.has(controller)) return [];
     const edits = editsFor(found, settings, warnings);
     if (edits.length === 0) return [];
+    if (controller?.startsWith('Node ')) return skip('it is a static pod, which runs on the node that has its file.');
     if (controller) return skip(`${controller} controls it. Place that instead.`);
     if (IMMUTABLE.has(resourceOf(object))) {
       return skip(`a ${object.kind} cannot be moved once it exists. Place its manifest, and create it again.`);

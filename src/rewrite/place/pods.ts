@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { isRecord, type Path, valueAt } from '../../kube/json';
-import { podTemplatePath } from '../../kube/pod-spec';
+import { type Path, valueAt } from '../../kube/json';
 import { InputError } from '../../kube/problems';
 import type { KubeObject, PodSpec } from '../../kube/types';
 import { parse } from '../../schema/validate';
@@ -47,18 +46,4 @@ export function podAt(object: KubeObject, path: Path, shape: z.ZodType): PodSpec
     throw new InputError(error.problems.map((problem) => ({ ...problem, path: [...path, ...problem.path] })));
   }
   return pod as PodSpec;
-}
-
-function templatesIn(value: unknown, path: Path): Path[] {
-  if (Array.isArray(value)) return value.flatMap((item, index) => templatesIn(item, [...path, index]));
-  if (!isRecord(value)) return [];
-  const found = valueAt(value, ['spec', 'containers']);
-  if (Array.isArray(found) && found.some(isRecord)) return [path];
-  return Object.entries(value).flatMap(([key, child]) => templatesIn(child, [...path, key]));
-}
-
-/** Where an object keeps pod templates. In a custom resource, that is whatever has `spec.containers` in its spec. */
-export function templatePathsOf(object: KubeObject): Path[] {
-  const builtIn = podTemplatePath(object);
-  return builtIn ? [builtIn] : templatesIn({ spec: object.spec }, []);
 }

@@ -33,5 +33,6 @@ export const placeOptionsSchema = z
   })
   .meta({ id: 'PlaceOptions' });
 
-export type PlaceOptions = z.input<typeof placeOptionsSchema>;
+// The generated type, so that the public signatures do not depend on zod.
+export type { PlaceOptions } from '../../schema/props';
 export type PlaceSettings = z.output<typeof placeOptionsSchema>;

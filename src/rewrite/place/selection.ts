@@ -1,10 +1,9 @@
 import { isRecord, type Path, valueAt } from '../../kube/json';
-import { podTemplatePath } from '../../kube/pod-spec';
+import { podTemplatePath, templatePathsOf } from '../../kube/pod-spec';
 import { Diagnostics, InputError, type Problem, refuse } from '../../kube/problems';
 import { matchesSelector } from '../../kube/selectors';
 import type { KubeObject, Labels } from '../../kube/types';
 import { suggest } from '../../schema/explain';
-import { templatePathsOf } from './pods';
 import type { PlaceSettings } from './schema';
 
 const MOST_CHOICES_SHOWN = 20;
