@@ -63,11 +63,20 @@ function notesOn({ inventory: { input, live }, assessments }: Survey): string[] 
     hasWorkloads && !live.has('/Namespace') && 'namespaces',
   ].filter((it) => it !== false);
   return [
-    !hasWorkloads && 'The manifests hold no workload.',
+    !hasWorkloads && 'The manifests hold no built-in workload.',
     missing.length > 0 && `Not in the snapshot, and so not considered: ${missing.join(', ')}.`,
     input.repeated.length > 0 &&
       `Given more than once, so only the last counts: ${listed(input.repeated.map(titleOf))}.`,
   ].filter((it) => it !== false);
+}
+
+/** An error is waived only in the open, so that a pass never hides a workload that was not shown to fit. */
+function waiverNotes(survey: Survey, ignore: readonly string[]): string[] {
+  return RULES.filter(({ id }) => ignore.includes(id)).flatMap((rule) => {
+    const errors = rule.check(survey).filter(({ severity = rule.severity }) => severity === 'error');
+    const subjects = [...new Set(errors.map(({ subject }) => titleOf(subject)))];
+    return subjects.length > 0 ? `Ignored as asked: the error ${rule.id}, on ${listed(subjects)}.` : [];
+  });
 }
 
 /** The check itself, on objects that have been read. */
@@ -103,6 +112,6 @@ export function checkObjects(
     })),
     findings,
     nodeGroups: nodeGroups.groups,
-    notes: notesOn(survey),
+    notes: [...notesOn(survey), ...waiverNotes(survey, ignore)],
   };
 }

@@ -27,7 +27,7 @@ const PER_POD_LABELS = [
   'apps.kubernetes.io/pod-index',
   'batch.kubernetes.io/job-completion-index',
 ];
-const BY_HAND = 'Make sure of it yourself, then ignore the rule not-modelled.';
+export const BY_HAND = 'Make sure of it yourself, then ignore the rule not-modelled.';
 
 const needsNamespaceLabels = ({ namespaceSelector }: Term): boolean =>
   keysOf(namespaceSelector).some((key) => key !== NAMESPACE_NAME_LABEL);

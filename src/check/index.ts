@@ -1,21 +1,10 @@
-import { type Manifest, readManifests } from '../kube/manifests';
-import { InputError, mapTogether, refuse } from '../kube/problems';
+import { readTextOrObjects } from '../kube/manifests';
+import { mapTogether } from '../kube/problems';
 import { checkObjects } from './check';
+import { validatedOptions } from './input/validate';
 import type { CheckOptions, CheckReport } from './report';
 
 export type { CheckOptions, CheckReport, Finding, NodeGroup, Verdict, WorkloadReport } from './report';
-
-function read(name: string, input: string | readonly object[]): Manifest[] {
-  if (typeof input === 'string') return readManifests([{ name, text: input }]);
-  if (typeof input !== 'object') return refuse('must be YAML or JSON text, or an array of objects.', { file: name });
-  // Through JSON, so that objects are read just as a file is, and the caller's own are never touched.
-  try {
-    return readManifests([{ name, text: JSON.stringify(input) }]).map(({ object }) => ({ object }));
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(error.problems.map(({ line, ...problem }) => problem));
-  }
-}
 
 /**
  * Says where each workload's pods can run and what will go wrong, before anything is applied.
@@ -30,7 +19,7 @@ export function checkManifests(
   options: CheckOptions = {},
 ): CheckReport {
   const [wanted = [], live = []] = mapTogether(Object.entries({ manifests, snapshot }), ([name, input]) =>
-    read(name, input),
+    readTextOrObjects(name, input),
   );
-  return checkObjects(wanted, live, options);
+  return checkObjects(wanted, live, validatedOptions(options));
 }

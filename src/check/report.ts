@@ -37,19 +37,19 @@ export interface NodeGroup {
 }
 
 export interface CheckReport {
-  /** No error is left, nor any warning under `strict`. A verdict other than `fits` always comes with an error. */
+  /** No error is left, nor any warning under `strict`. A verdict other than `fits` comes with an error, unless that rule is ignored. */
   passed: boolean;
   workloads: WorkloadReport[];
   findings: Finding[];
   nodeGroups: NodeGroup[];
-  /** What the input or the snapshot left out, and what was assumed instead. */
+  /** What the input or the snapshot left out, what was assumed instead, and which errors were ignored. */
   notes: string[];
 }
 
 export interface CheckOptions {
   /** The namespace of objects that name none. Defaults to `default`. */
   namespace?: string;
-  /** Ids of rules whose findings are left out. Verdicts do not change. */
+  /** Ids of rules whose findings are left out. Verdicts do not change, and `notes` names the ignored errors. */
   ignore?: readonly string[];
   /** Whether warnings fail the check too. Defaults to `false`. */
   strict?: boolean;

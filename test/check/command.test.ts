@@ -134,6 +134,7 @@ describe('output for people', () => {
 describe('input as people save it gives the clean result', () => {
   test.each([
     ['CRLF and a byte-order mark', `\ufeff${WEB.replaceAll('\n', '\r\n')}`],
+    ['a label that a chart repeats', WEB.replace('      labels: { app: web }', '      labels: { app: old, app: web }')],
     ['empty documents', `---\n# Source: chart/empty.yaml\n---\n${WEB}---\n`],
     [
       'the null fields of a template',
@@ -148,6 +149,7 @@ describe('input as people save it gives the clean result', () => {
 describe('bad input', () => {
   test.each<[string, string, object[], string[]]>([
     ['nothing to check', '# helm failed\n---\n', SSD, []],
+    ['duplicated mapping key', `${WEB}${WEB.replaceAll('web', 'api')}`, SSD, []],
     ['snapshot has no nodes', WEB, [object('v1', 'Namespace', 'a')], []],
     ['status.allocatable', WEB, [object('v1', 'Node', 'a')], []],
     [
@@ -188,12 +190,30 @@ describe('bad input', () => {
     expect(stderr.trim().split('\n')).toHaveLength(3);
   });
 
+  test('a chart is refused in one line, and a kustomization is not passed over in silence', async () => {
+    const chart = tempFolder({ 'Chart.yaml': 'name: web', 'templates/a.yaml': '{{ a }}', 'values.yaml': 'a: 1' });
+    expect(await run(WEB, SSD, [chart])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/^error: .*helm template.*\n$/),
+    });
+    const base = tempFolder({ 'kustomization.yaml': 'namespace: shop', 'web.yaml': WEB });
+    expect(await run(WEB, SSD, [base])).toMatchObject({
+      status: 0,
+      stderr: expect.stringMatching(/^warning: .*kubectl kustomize.*\n$/),
+    });
+  });
+
+  test('the library refuses options that it would misread', () => {
+    expect(() => checkManifests(WEB, SSD, { ignore: 'single-node' } as any)).toThrow(/^ignore: /);
+    expect(() => checkManifests(WEB, SSD, { strikt: true } as any)).toThrow(/strikt.*strict/);
+  });
+
   test('the library leaves its arguments alone, and gives objects no line', () => {
     const manifests = [workload('app', 1, { tolerations: null })];
     const before = structuredClone(manifests);
     expect(checkManifests(manifests, [controlPlane('cp1')]).findings[0]).not.toHaveProperty('line');
     expect(manifests).toEqual(before);
-    expect(() => checkManifests([{ kind: 'Pod' }], SSD)).toThrow(/^manifests: is not a Kubernetes object/);
+    expect(() => checkManifests([{ kind: 'Pod' }], SSD)).toThrow(/^manifests\[0\]: is not a Kubernetes object/);
     expect(() => checkManifests(manifests, undefined as any)).toThrow('snapshot: must be');
   });
 });

@@ -257,6 +257,31 @@ describe('options', () => {
   test('an ignored rule has no findings, and the verdict stays', () => {
     const report = check(workload('app', 1), [controlPlane('cp1')], { ignore: ['untolerated-taint'] });
     expect(report).toMatchObject({ passed: true, rules: [], outcomes: ['does-not-fit 0/1'] });
+    expect(report.notes).toContain('Ignored as asked: the error untolerated-taint, on StatefulSet default/app.');
     expect(() => check(workload('app', 1), workers(1), { ignore: ['taint'] })).toThrow('taint is not a rule');
   });
+});
+
+test('pods deep in a custom resource do not pass unseen', () => {
+  const spec = { workerGroups: [{ template: { spec: { containers: [{ name: 'main' }] } } }] };
+  const manifests = [workload('app', 1), object('ray.example/v1', 'RayCluster', 'ray', { spec })];
+  expect(check(manifests, workers(1))).toMatchObject({
+    passed: false,
+    findings: [{ rule: 'not-modelled', object: 'RayCluster default/ray' }],
+  });
+  expect(check(manifests, workers(1), { ignore: ['not-modelled'] })).toMatchObject({
+    passed: true,
+    notes: expect.arrayContaining([expect.stringContaining('not-modelled, on RayCluster default/ray')]),
+  });
+  const policy = { rules: [{ pattern: spec.workerGroups[0]?.template }] };
+  expect(check(object('policy.example/v1', 'Policy', 'a', { spec: policy }), workers(1)).passed).toBe(true);
+});
+
+test('a selector of the old key is sent to migrate only where nodes have moved on', () => {
+  const old = workload('app', 1, { nodeSelector: { [LEGACY_ROLE_KEY]: '' } });
+  expect(check(old, [controlPlane('cp1')]).findings[0]).toMatchObject({
+    rule: 'node-selector',
+    remedy: expect.stringContaining('kube-addons migrate'),
+  });
+  expect(check(old, workers(1)).findings[0]?.remedy).toContain('label the nodes');
 });

@@ -168,3 +168,5 @@ export const SHAPES = new Map<string, z.ZodType>(
 
 /** Any other kind that holds a pod where a Deployment does. */
 export const CUSTOM_WORKLOAD_SHAPE = object({ spec: z.object({ template }) });
+
+export const OPTIONS_SHAPE = z.strictObject({ namespace: text, ignore: z.array(text), strict: z.boolean() }).partial();

@@ -2,9 +2,10 @@ import type * as z from 'zod';
 import { isRecord, type Path, valueAt } from '../../kube/json';
 import type { Manifest } from '../../kube/manifests';
 import { apiGroupOf } from '../../kube/pod-spec';
-import { InputError, refuse } from '../../kube/problems';
+import { InputError, type Problem, refuse } from '../../kube/problems';
 import type { KubeObject } from '../../kube/types';
-import { CUSTOM_WORKLOAD_SHAPE, SHAPES } from './shapes';
+import type { CheckOptions } from '../report';
+import { CUSTOM_WORKLOAD_SHAPE, OPTIONS_SHAPE, SHAPES } from './shapes';
 
 const TYPE_NAMES: Record<string, string> = {
   string: 'text',
@@ -81,6 +82,19 @@ export function validated<T extends Manifest>(manifest: T): T {
       const path = issue.path as Path;
       const message = `${explain(issue, valueAt(object, path))} (${object.kind} ${object.metadata.name})`;
       return { file: manifest.file, line: manifest.lineAt?.(path), path, message };
+    }),
+  );
+}
+
+export function validatedOptions(options: unknown): CheckOptions {
+  const { data, error } = OPTIONS_SHAPE.safeParse(options);
+  if (data) return data;
+  const message = `is not an option. Use one of ${Object.keys(OPTIONS_SHAPE.shape).join(', ')}.`;
+  throw new InputError(
+    error.issues.flatMap((issue) => {
+      if (issue.code === 'unrecognized_keys') return issue.keys.map((key): Problem => ({ path: [key], message }));
+      const path = issue.path as Path;
+      return { path, message: explain(issue, valueAt(options, path)) };
     }),
   );
 }

@@ -4,7 +4,7 @@ import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../../kube/well-known';
 import { configKeyOf } from './own-addons';
 import type { Hit, Rule } from './rule';
 
-const MIGRATE = `Run kube-addons migrate, which adds ${CONTROL_PLANE_KEY}.`;
+export const MIGRATE = `Run kube-addons migrate, which brings in ${CONTROL_PLANE_KEY}.`;
 
 const mentions = (terms: readonly NodeSelectorTerm[], key: string): boolean =>
   terms.some(({ matchExpressions = [] }) => matchExpressions.some((it) => it.key === key));

@@ -1,10 +1,28 @@
-import type { Rule } from './rule';
+import type { Path } from '../../kube/json';
+import { templatePathsOf } from '../../kube/pod-spec';
+import { BY_HAND } from '../doubts';
+import type { Survey } from '../survey';
+import type { Hit, Rule } from './rule';
+
+// A policy's `pattern` looks like a pod too, but starts none.
+const isTemplate = (path: Path): boolean => path.length === 0 || /template$/i.test(String(path.at(-1)));
+
+/** Custom resources that keep a pod somewhere other than `spec.template`. They get no verdict at all. */
+function unassessed({ assessments, inventory }: Survey): Hit[] {
+  const assessed = new Set(assessments.map(({ workload }) => workload.entry));
+  return inventory.input.all().flatMap((subject) => {
+    const path = assessed.has(subject) ? undefined : templatePathsOf(subject.object).find(isTemplate);
+    if (!path) return [];
+    const message = `Whether it fits is unknown: it describes pods, but only the controller of ${subject.object.kind} knows how many and what it adds.`;
+    return { subject, path: [...path, 'spec'], message, remedy: BY_HAND };
+  });
+}
 
 export const notModelled: Rule = {
   id: 'not-modelled',
   severity: 'error',
-  check: ({ assessments }) =>
-    assessments.flatMap(({ workload, doubts }) =>
+  check: (survey) => [
+    ...survey.assessments.flatMap(({ workload, doubts }) =>
       doubts.map(({ path, reason, remedy }) => ({
         subject: workload.entry,
         path,
@@ -12,4 +30,6 @@ export const notModelled: Rule = {
         remedy,
       })),
     ),
+    ...unassessed(survey),
+  ],
 };

@@ -2,11 +2,18 @@
 import { ROLE_LABELS } from '../../distributions/table';
 import type { Path } from '../../kube/json';
 import { formatQuantity } from '../../kube/quantity';
-import { CRITICAL_ADDONS_KEY, ETCD_ROLE_KEY, UNINITIALIZED_KEY } from '../../kube/well-known';
+import {
+  CONTROL_PLANE_KEY,
+  CRITICAL_ADDONS_KEY,
+  ETCD_ROLE_KEY,
+  LEGACY_ROLE_KEY,
+  UNINITIALIZED_KEY,
+} from '../../kube/well-known';
 import { FILTER, type Filter } from '../scheduler/filters';
 import { untoleratedTaints } from '../scheduler/nodes';
 import type { Assessment, Survey } from '../survey';
 import { formatTaint, listed } from '../words';
+import { MIGRATE } from './legacy-role-key';
 import type { Setting } from './rule';
 
 export interface Refusal {
@@ -123,10 +130,13 @@ export const REFUSALS: Record<Filter, Explain> = {
     const unmet = Object.entries(spec.nodeSelector ?? {}).filter(([key, value]) =>
       nodes.some((node) => survey.nodes.at(node).labels[key] !== value),
     );
+    const isOutdated =
+      unmet.some(([key]) => key === LEGACY_ROLE_KEY) &&
+      survey.nodes.all.some(({ labels }) => CONTROL_PLANE_KEY in labels && !(LEGACY_ROLE_KEY in labels));
     return {
       cause: `without the label ${listed(unmet.map(([key, value]) => `${key}=${JSON.stringify(value)}`))}`,
       field: ['nodeSelector'],
-      remedy: 'Correct the node selector, or label the nodes. The value must match exactly.',
+      remedy: isOutdated ? MIGRATE : 'Correct the node selector, or label the nodes. The value must match exactly.',
       setting: ['placement.nodeSelector', 'to labels that the nodes have'],
     };
   },

@@ -27,7 +27,8 @@ FILE is a manifest, a folder of them, an addons.yaml, or - for standard input.
   --ignore RULE[,RULE]   Leave out a rule's findings; may be repeated
   --strict               Fail on warnings too
 
-Exit codes: 0 fine, 1 an error or an unknown verdict, 2 bad input or usage.
+Exit codes: 0 fine, 1 an error that is not ignored, 2 bad input or usage.
+Every verdict other than fits, unknown included, is an error.
 `;
 
 const OPTIONS = {
