@@ -239,3 +239,13 @@ it.each([
   workIn({ 'a.yaml': BEFORE });
   expect(await migrate(...args)).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
 });
+
+it('--check does not pass on nothing', async () => {
+  workIn({});
+  expect(await migrate('.', '--check')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no file to check'),
+  });
+  expect(await migrate('-', '--check')).toMatchObject({ status: 2, stderr: expect.stringContaining('is empty') });
+  expect(await migrate('-', '--write')).toMatchObject({ status: 0, stdout: '' });
+});

@@ -82,7 +82,7 @@ describe('what cannot be rewritten safely is left as it is, and reported', () =>
       text,
       changes: [],
       alreadyMigrated: [],
-      mentions: [{ line, cause: expect.stringContaining(cause), wording: expect.stringContaining('control-plane') }],
+      mentions: [{ line, message: expect.stringContaining(cause), remedy: expect.stringContaining('control-plane') }],
     });
   });
 
@@ -95,7 +95,7 @@ describe('what cannot be rewritten safely is left as it is, and reported', () =>
     const text = keys('nodeSelector: {OLD: ""}');
     expect(migrateManifests(text, { fileName })).toMatchObject({
       text,
-      mentions: [{ line: 1, cause: expect.stringContaining(cause) }],
+      mentions: [{ line: 1, message: expect.stringContaining(cause) }],
     });
   });
 
@@ -111,7 +111,7 @@ it.each([
   ['Prometheus', (key: string) => key.replace(/\W/g, '_')],
 ])('finds the key as %s spells it, and spells the new one so too', (_, spell) => {
   const { mentions } = migrateManifests(`run x_${spell(OLD)}=1`, { fileName: 'a.sh' });
-  expect(mentions).toEqual([expect.objectContaining({ wording: expect.stringContaining(spell(NEW)) })]);
+  expect(mentions).toEqual([expect.objectContaining({ remedy: expect.stringContaining(spell(NEW)) })]);
 });
 
 it('rewrites the rest of a file in which something is left', () => {
@@ -133,4 +133,9 @@ it.each([
 it('takes a longer key for another key', () => {
   const text = keys('nodeSelector: {OLD-eligible: "", OLDs: "", OLD.v2: ""}\ntolerations: [{operator: Exists}]');
   expect(migrateManifests(text)).toEqual({ text, changes: [], mentions: [], alreadyMigrated: [] });
+});
+
+it('refuses an option that it would otherwise misread', () => {
+  expect(() => migrateManifests('', { droplegacy: true } as any)).toThrow(/droplegacy.*dropLegacy/);
+  expect(() => migrateManifests('', { dropLegacy: 'false' } as any)).toThrow(/^dropLegacy: /);
 });

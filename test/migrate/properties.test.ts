@@ -112,7 +112,7 @@ it('parses, means the same but for the intended edit, keeps every comment, and i
 
       const values = read(result.text);
       // Only anchors excuse a mention: they tie together places that need different edits, or, rarely, a second run.
-      if (result.mentions.some(({ cause }) => !cause.includes('anchor'))) {
+      if (result.mentions.some(({ message }) => !message.includes('anchor'))) {
         expect({ text: result.text, hasAlias: text.includes('*a') }).toEqual({ text, hasAlias: true });
         unverified++;
       }

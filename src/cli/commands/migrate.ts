@@ -51,7 +51,7 @@ function pathForDiff(realPath: string): string {
 }
 
 function listChanges(file: string, { changes }: Rewrite): string {
-  return changes.map(({ line, description }) => `${file}:${line}: ${description}\n`).join('');
+  return changes.map(({ line, message }) => `${file}:${line}: ${message}\n`).join('');
 }
 
 /** The mentions as they stand once the changes are made, since those move lines. */
@@ -62,6 +62,9 @@ function afterWriting(result: Rewrite, dropLegacy: boolean): Rewrite {
 
 async function migrateStandardInput(mode: Mode, dropLegacy: boolean, io: Io): Promise<Outcome> {
   const { name, text } = await readSource(STANDARD_INPUT, io, LIMITS.yamlBytes);
+  if (mode === 'check' && text.trim() === '') {
+    refuse('is empty, so there is nothing to check. See whether the command before it failed.', { file: name });
+  }
   const result = rewrite(text, { dropLegacy });
   if (mode === 'write')
     return { name, result: afterWriting(result, dropLegacy), output: result.problem ? '' : result.text };
@@ -92,6 +95,9 @@ async function migrateFile(
 /** One file's failure is noted, and does not stop the rest. */
 async function migrateTree(paths: readonly string[], mode: Mode, dropLegacy: boolean) {
   const { files, errors, warnings } = findFiles(paths);
+  if (mode === 'check' && files.length + errors.length === 0) {
+    errors.push({ path: [], message: 'There is no file to check. See whether the paths are empty or all ignored.' });
+  }
   const outcomes: (Outcome | undefined)[] = [];
   const queue = files.entries();
   const work = async (): Promise<void> => {
@@ -137,7 +143,7 @@ export async function run(args: string[], io: Io): Promise<number> {
 
   io.stdout(outcomes.map(({ output }) => output).join(''));
   const mentions = outcomes.flatMap(({ name, result }) =>
-    result.mentions.map(({ line, cause, wording }) => `${name}:${line}: ${cause} ${wording}`),
+    result.mentions.map(({ line, message, remedy }) => `${name}:${line}: ${message} ${remedy}`),
   );
   printWarnings([...mentions, ...warnings.map(formatProblem)], io);
   const results = outcomes.map(({ result }) => result);

@@ -46,9 +46,9 @@ const ADVICE = {
 /** Why a mention of the old key is left for a person. */
 export type Reason = keyof typeof ADVICE;
 
-export function adviceFor(reason: Reason, newKey: string): { cause: string; wording: string } {
-  const [cause, wording] = ADVICE[reason];
-  return { cause, wording: wording.replace(KEY, () => newKey) };
+export function adviceFor(reason: Reason, newKey: string): { message: string; remedy: string } {
+  const [message, remedy] = ADVICE[reason];
+  return { message, remedy: remedy.replace(KEY, () => newKey) };
 }
 
 /** Go's and Jinja's, ERB's, Terraform's and envsubst's. `${{ }}` is a GitHub workflow's, which is plain YAML. */

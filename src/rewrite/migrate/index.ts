@@ -1,8 +1,12 @@
+import * as z from 'zod';
 import { refuse } from '../../kube/problems';
+import { parse } from '../../schema/validate';
 import { rewrite } from './rewrite';
 import type { MigrateOptions, MigrateResult } from './types';
 
 export type { MigrateOptions, MigrateResult, MigrationChange, MigrationMention } from './types';
+
+const optionsSchema = z.strictObject({ dropLegacy: z.boolean().optional(), fileName: z.string().optional() });
 
 /**
  * Moves YAML or JSON from the old role key to `node-role.kubernetes.io/control-plane`, changing only the bytes it
@@ -10,6 +14,6 @@ export type { MigrateOptions, MigrateResult, MigrationChange, MigrationMention }
  */
 export function migrateManifests(text: string, options: MigrateOptions = {}): MigrateResult {
   if (typeof text !== 'string') refuse("migrateManifests takes text. Read the file with the encoding 'utf8'.");
-  const { edits, problem, ...result } = rewrite(text, options);
+  const { edits, problem, ...result } = rewrite(text, parse(optionsSchema, options));
   return result;
 }

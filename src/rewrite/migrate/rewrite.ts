@@ -35,15 +35,15 @@ function account(text: string, outcomeAt: (offset: number) => Outcome, steps: re
     else if (outcome !== 'edited')
       mentions.set(`${line} ${outcome}`, { line, ...adviceFor(outcome, respell(spelling)) });
   }
-  const changes = steps.map((step) => ({ line: lineOf(step.offset), description: describe(step) }));
+  const changes = steps.map((step) => ({ line: lineOf(step.offset), message: describe(step) }));
   return { text, changes, mentions: [...mentions.values()], alreadyMigrated: kept, edits: [] };
 }
 
 function leaveUnparsed(text: string, { problems: [problem] }: InputError): Rewrite {
   if (looksLikeTemplate(text) && !problem?.message.includes('limit')) return account(text, () => 'template');
   const result = account(text, () => 'unparsed');
-  const cause = `${problem?.line ? `At line ${problem.line}, the` : 'The'} file ${problem?.message}`;
-  return { ...result, problem, mentions: result.mentions.map((mention) => ({ ...mention, cause })) };
+  const message = `${problem?.line ? `At line ${problem.line}, the` : 'The'} file ${problem?.message}`;
+  return { ...result, problem, mentions: result.mentions.map((mention) => ({ ...mention, message })) };
 }
 
 function outcomesByOffset(text: string, plan: Plan): Map<number, Outcome> {

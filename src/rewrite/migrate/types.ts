@@ -8,7 +8,7 @@ export interface MigrateOptions {
 export interface MigrationChange {
   /** In the text that was given, counted from 1. */
   line: number;
-  description: string;
+  message: string;
 }
 
 /** A mention of the old key that is left for a person. */
@@ -16,9 +16,9 @@ export interface MigrationMention {
   /** In the text that was given, counted from 1. */
   line: number;
   /** Why it was not rewritten. */
-  cause: string;
+  message: string;
   /** What to write there. */
-  wording: string;
+  remedy: string;
 }
 
 export interface MigrateResult {
