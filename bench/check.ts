@@ -1,14 +1,13 @@
-import { spawnSync } from 'node:child_process';
-import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { CONTROL_PLANE_KEY, HOSTNAME_LABEL, ZONE_LABEL } from '../src/kube/well-known';
 import { toYaml } from '../src/kube/yaml/write';
-import type { Row } from './migrate';
+import { COMMAND, inScratchFolder, median, type Row, timed } from './support';
 
 const NODES = 5_000;
 const WORKLOADS = 1_000;
 const ROUNDS = 3;
+const FINDINGS = 1;
 const POOLS = 20;
 const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 const REPORT_MEMORY = `process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS));`;
@@ -102,33 +101,23 @@ function workload(index: number): object {
 }
 
 /** The median time and the highest peak. The output is JSON, the larger kind: it names every eligible node. */
-function measureSize(
-  command: string,
-  folder: string,
-  workloads: number,
-  nodes: number,
-): { seconds: number; mebibytes: number } {
+function measureSize(folder: string, workloads: number, nodes: number): { seconds: number; mebibytes: number } {
   const items = [...times(nodes, node), ...times(2 * nodes, (index) => runningPod(index, nodes))];
   writeFileSync(join(folder, 'cluster.json'), JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, 4));
   writeFileSync(join(folder, 'all.yaml'), toYaml(times(workloads, workload)));
   writeFileSync(join(folder, 'memory.cjs'), REPORT_MEMORY);
-  const { NODE_EXTRA_CA_CERTS, ...env } = process.env;
-  const args = ['--require=./memory.cjs', command, 'check', 'all.yaml', '--cluster=cluster.json', '--format=json'];
+  const args = ['--require=./memory.cjs', COMMAND, 'check', 'all.yaml', '--cluster=cluster.json', '--format=json'];
 
   const runs = times(ROUNDS, () => {
     const output = openSync(join(folder, 'report.json'), 'w');
-    const start = performance.now();
-    const { status, stderr } = spawnSync(process.execPath, args, {
+    const { ms, stderr } = timed([process.execPath, ...args], FINDINGS, {
       cwd: folder,
-      env,
-      encoding: 'utf8',
       stdio: ['ignore', output, 'pipe'],
     });
-    const seconds = (performance.now() - start) / 1000;
     closeSync(output);
     const kibibytes = /^peak (\d+)\n$/.exec(stderr)?.[1];
-    if (status !== 1 || !kibibytes) throw new Error(`check did not run as expected: ${stderr}`);
-    return { seconds, mebibytes: Number(kibibytes) / 1024 };
+    if (!kibibytes) throw new Error(`check did not run as expected: ${stderr}`);
+    return { seconds: ms / 1000, mebibytes: Number(kibibytes) / 1024 };
   });
 
   const verdicts = readFileSync(join(folder, 'report.json'), 'latin1').match(/"verdict":"[\w-]+"/g) ?? [];
@@ -137,15 +126,14 @@ function measureSize(
     throw new Error(`check judged ${verdicts.length} of ${workloads} workloads, and refused ${refused}`);
   }
   return {
-    seconds: runs.map(({ seconds }) => seconds).sort((a, b) => a - b)[ROUNDS >> 1] ?? NaN,
+    seconds: median(runs.map(({ seconds }) => seconds)),
     mebibytes: Math.max(...runs.map(({ mebibytes }) => mebibytes)),
   };
 }
 
-export async function measure(commandPath = join(__dirname, '../lib/bin/kube-addons.js')): Promise<Row[]> {
-  const folder = mkdtempSync(join(tmpdir(), 'kube-addons-bench-'));
-  try {
-    const at = (workloads: number, nodes: number) => measureSize(resolve(commandPath), folder, workloads, nodes);
+export async function measure(): Promise<Row[]> {
+  return inScratchFolder((folder) => {
+    const at = (workloads: number, nodes: number) => measureSize(folder, workloads, nodes);
     const full = at(WORKLOADS, NODES);
     const growthFrom = (workloads: number, nodes: number): number => full.seconds / at(workloads, nodes).seconds;
     return [
@@ -154,7 +142,5 @@ export async function measure(commandPath = join(__dirname, '../lib/bin/kube-add
       { name: 'check: 5,000 nodes against 500', value: growthFrom(WORKLOADS, NODES / 10), unit: 'x', limit: 12 },
       { name: 'check: 1,000 workloads against 100', value: growthFrom(WORKLOADS / 10, NODES), unit: 'x', limit: 12 },
     ];
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }

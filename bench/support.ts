@@ -1,4 +1,4 @@
-import { spawnSync, type SpawnSyncReturns } from 'node:child_process';
+import { spawnSync, type SpawnSyncOptions, type SpawnSyncReturns } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -21,11 +21,12 @@ export function median(values: number[]): number {
 export function timed(
   [program = '', ...args]: string[],
   expectedStatus = 0,
+  options: Pick<SpawnSyncOptions, 'cwd' | 'stdio'> = {},
 ): SpawnSyncReturns<string> & { ms: number } {
   // With this variable set, Node's own start takes three times as long and flatters every ratio.
   const { NODE_EXTRA_CA_CERTS, ...env } = process.env;
   const start = performance.now();
-  const result = spawnSync(program, args, { env, encoding: 'utf8', maxBuffer: 2 ** 28 });
+  const result = spawnSync(program, args, { ...options, env, encoding: 'utf8', maxBuffer: 2 ** 28 });
   const ms = performance.now() - start;
   if (result.status !== expectedStatus) {
     throw new Error(`${program} ${args.join(' ')} ended with ${result.status}: ${result.error ?? result.stderr}`);
