@@ -33,7 +33,8 @@ function refuseTheUncheckable({ input, live }: Inventory, ignore: readonly strin
 function configLineOf({ path, lineAt }: NonNullable<Input['config']>, setting: Setting | undefined): number {
   const key = setting?.[0].split('.') ?? [];
   const own = lineAt([...path, ...key]);
-  const isShared = key[0] === 'placement' && own === lineAt(path) && lineAt(key) !== lineAt([]);
+  const isShared =
+    (key[0] === 'placement' || key[0] === 'cluster') && own === lineAt(path) && lineAt(key) !== lineAt([]);
   return isShared ? lineAt(key) : own;
 }
 

@@ -1,5 +1,5 @@
 import { type Path, valueAt } from '../kube/json';
-import { podSecurityLevelOf } from '../kube/pod-security';
+import { isStricter, podSecurityLevelOf } from '../kube/pod-security';
 import { POD_SECURITY_LABEL } from '../kube/well-known';
 import { hostPortsOf, podTemplateOf } from '../kube/pod-spec';
 import { type Diagnostics, formatPath } from '../kube/problems';
@@ -46,8 +46,6 @@ function sharedHostPort(a: RenderedAddon, b: RenderedAddon): number | undefined 
   return undefined;
 }
 
-const STRICTNESS = ['privileged', 'baseline', 'restricted'];
-
 /** A Namespace is labelled for the pods of the add-on that generates it, and may be too strict for another's. */
 function checkGuests(addons: readonly RenderedAddon[], diagnostics: Diagnostics): void {
   const namespaces = addons.flatMap(({ objects }) => objects.filter(({ kind }) => kind === 'Namespace'));
@@ -56,7 +54,7 @@ function checkGuests(addons: readonly RenderedAddon[], diagnostics: Diagnostics)
     for (const object of objects) {
       const { name, namespace = '' } = object.metadata;
       const [level, pod] = [levels.get(namespace), podTemplateOf(object)?.spec];
-      if (!level || !pod || STRICTNESS.indexOf(podSecurityLevelOf(pod)) >= STRICTNESS.indexOf(level)) continue;
+      if (!level || !pod || !isStricter(level, podSecurityLevelOf(pod))) continue;
       diagnostics.error(
         path,
         `the pods of ${name} need more than ${level}, the Pod Security level that another add-on gives ${namespace}. ` +

@@ -3,6 +3,11 @@ import type { PodSpec } from './types';
 
 export type PodSecurityLevel = 'restricted' | 'baseline' | 'privileged';
 
+const LAX_TO_STRICT = ['privileged', 'baseline', 'restricted'];
+
+export const isStricter = (level: string, than: string): boolean =>
+  LAX_TO_STRICT.indexOf(level) > LAX_TO_STRICT.indexOf(than);
+
 // prettier-ignore
 const BASELINE_CAPABILITIES = new Set([
   'AUDIT_WRITE', 'CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'KILL', 'MKNOD',

@@ -218,6 +218,45 @@ rule('pod-security', [
   ['a plain pod under baseline', workload('app', 1), [node('w1'), enforcing('baseline')]],
 ]);
 
+const namespaces = (...names: string[]) => names.map((name) => object('v1', 'Namespace', name));
+const listing = [node('w1'), ...namespaces('default', 'kube-system')];
+const inTools = { ...workload('app', 1), metadata: { name: 'app', namespace: 'tools' } };
+rule('missing-namespace', [
+  ['one that is nowhere', inTools, listing, /^error: The namespace tools is neither/],
+  ['one in the cluster', inTools, [...listing, ...namespaces('tools')]],
+  ['one in the input', [...namespaces('tools'), inTools], listing],
+  ['a snapshot without namespaces', inTools, workers(1)],
+]);
+
+const ours = object('v1', 'Namespace', 'default', {}, { labels: { 'app.kubernetes.io/managed-by': 'kube-addons' } });
+rule('tightened-namespace', [
+  ['a level for an unlabelled one', enforcing('restricted'), listing, /^warning:.*from privileged to restricted/],
+  ['a laxer level', enforcing('baseline'), [node('w1'), enforcing('restricted')]],
+  ['a new namespace', enforcing('restricted'), workers(1)],
+  ['one that we generated', enforcing('restricted'), [node('w1'), ours]],
+]);
+
+const honouring = workload('app', 1, {
+  topologySpreadConstraints: [spread('app', undefined, { nodeTaintsPolicy: 'Honor' })],
+});
+const nearby = (trafficDistribution: string) => object('v1', 'Service', 'app', { spec: { trafficDistribution } });
+const budgetPolicy = object('policy/v1', 'PodDisruptionBudget', 'app', {
+  spec: { unhealthyPodEvictionPolicy: 'AlwaysAllow' },
+});
+const running125 = workers(1, { version: 'v1.25.3' });
+rule('field-too-new', [
+  ['a spread policy', honouring, running125, /^warning: The newest kubelet is 1\.25, and nodeTaintsPolicy needs 1\.26/],
+  ['a budget policy', budgetPolicy, running125, /needs 1\.27/],
+  [
+    'a newer name for a traffic distribution',
+    nearby('PreferSameZone'),
+    workers(1, { version: 'v1.32.0' }),
+    /needs 1\.34/,
+  ],
+  ['the earlier name', nearby('PreferClose'), workers(1, { version: 'v1.32.0' })],
+  ['a cluster in the middle of an upgrade', honouring, [...running125, node('new', { version: 'v1.26.0' })]],
+]);
+
 const tolerating = (...tolerations: object[]) =>
   workload('app', 1, { tolerations: tolerations.map((it) => ({ operator: 'Exists', ...it })) });
 const byAffinity = (...keys: string[]) =>
