@@ -17,6 +17,23 @@ export interface Plan {
 /** The plan behind each of our objects, by which `placeWorkloads` knows them. */
 export const PLANS = new WeakMap<ApiObject, Plan>();
 
+/** A construct's id never reaches the cluster, so two that differ only in that would overwrite each other. */
+function twinErrors(addon: AddonConstruct): string[] {
+  const { chart, name } = addon.workload;
+  const twin = chart.node
+    .findAll()
+    .find(
+      (it): it is AddonConstruct =>
+        it instanceof AddonConstruct &&
+        it.workload.chart === chart &&
+        it.workload.name === name &&
+        it.namespace === addon.namespace,
+    );
+  return !twin || twin === addon
+    ? []
+    : [`and ${twin.node.path} both generate ${addon.namespace}/${name}. Give each its own name prop.`];
+}
+
 /** What the constructs have in common. */
 export abstract class AddonConstruct extends Construct {
   /** Every object by its role, which is also its construct id, in the order in which they are applied. */
@@ -57,6 +74,7 @@ export abstract class AddonConstruct extends Construct {
       const isInside = object.chart === namespace?.chart && object.metadata.namespace === this.namespace;
       if (isInside) object.addDependency(namespace);
     }
+    this.node.addValidation({ validate: () => twinErrors(this) });
     for (const warning of plan.warnings) printWarning({ file: this.node.path, ...warning });
   }
 }

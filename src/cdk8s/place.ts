@@ -118,7 +118,7 @@ class Placer {
  */
 export function placeWorkloads(scope: IConstruct, options: PlaceOptions): { readonly warnings: readonly string[] } {
   const { settings, warnings } = within(scope.node.path, () => {
-    const read = readPlaceOptions(options as Parameters<typeof readPlaceOptions>[0]);
+    const read = readPlaceOptions(options);
     const unwritable = findUnwritable({ placement: options.placement });
     if (unwritable.length > 0) throw new InputError(unwritable.map(({ path, message }) => ({ path, message })));
     return read;

@@ -109,7 +109,7 @@ function takeStep(props: pulumi.Inputs, header: Header, name: string, step: Step
 export function placeWorkloads(options: PlaceOptions): pulumi.ResourceTransform & pulumi.ResourceTransformation {
   const { settings, warnings } = reporting(undefined, () => {
     findLateInputs(options, {});
-    return readPlaceOptions(options as Parameters<typeof readPlaceOptions>[0]);
+    return readPlaceOptions(options);
   });
   logWarnings(warnings);
 
