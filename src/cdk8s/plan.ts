@@ -1,6 +1,6 @@
 import { ApiObject, type App, Chart, YamlOutputType } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { isRecord, startsWith } from '../kube/json';
+import { isRecord, startsWith, valueAt } from '../kube/json';
 import { Diagnostics, formatPath, InputError, type Problem } from '../kube/problems';
 import type { KubeObject } from '../kube/types';
 import { type Addon, renderAddon, type Rendered } from '../workload/render';
@@ -15,9 +15,10 @@ function checkText(roles: Rendered['roles'], props: unknown, chart: Chart, diagn
   for (const { path, message } of findUnwritable(chart.labels)) {
     diagnostics.error([], `the chart's label ${path.join()}: ${message}`);
   }
-  const found = findUnwritable(roles);
-  if (found.length === 0) return;
-  const given = findUnwritable(props).filter(({ text }) => found.some((it) => it.text === text));
+  // Such text stands in the props, which are far quicker to search, unless it is a key in the path of a patch.
+  const suspects = findUnwritable(props);
+  const found = suspects.length > 0 || valueAt(props, ['patch']) ? findUnwritable(roles) : [];
+  const given = suspects.filter(({ text }) => found.some((it) => it.text === text));
   for (const { path, message } of given) diagnostics.error(path, message);
   for (const { path, message } of found.filter(({ text }) => !given.some((it) => it.text === text))) {
     diagnostics.error([], `in the object ${formatPath(path)}: ${message}`);

@@ -1,3 +1,5 @@
+import { remember } from './remember';
+
 const NANO = 10n ** 9n;
 const LARGEST = (2n ** 63n - 1n) * NANO;
 const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
@@ -6,10 +8,8 @@ const SPELLING = /^([+-]?)(\d{0,100})(?:\.(\d{0,100}))?(?:([KMGTPE]i)|[eE]([+-]?
 
 const divideUp = (amount: bigint, unit: bigint): bigint => (amount + unit - 1n) / unit;
 
-/** Reads a Kubernetes quantity exactly, in billionths, rounding away from zero as the API server does. */
-export function parseQuantity(quantity: unknown): bigint | undefined {
-  if (typeof quantity !== 'string' && typeof quantity !== 'number') return undefined;
-  const match = SPELLING.exec(String(quantity).trim());
+const parseText = remember((text): bigint | undefined => {
+  const match = SPELLING.exec(text.trim());
   if (!match) return undefined;
   const [, sign, whole = '', fraction = '', binary = '', exponent, decimal = ''] = match;
   if (whole + fraction === '') return undefined;
@@ -19,6 +19,11 @@ export function parseQuantity(quantity: unknown): bigint | undefined {
   const exact = power >= 0 ? digits * 10n ** BigInt(power) : divideUp(digits, 10n ** BigInt(-power));
   const amount = exact > LARGEST ? LARGEST : exact;
   return sign === '-' ? -amount : amount;
+});
+
+/** Reads a Kubernetes quantity exactly, in billionths, rounding away from zero as the API server does. */
+export function parseQuantity(quantity: unknown): bigint | undefined {
+  return typeof quantity === 'string' || typeof quantity === 'number' ? parseText(String(quantity)) : undefined;
 }
 
 /** Thousandths, rounded up: how the scheduler counts CPU. */

@@ -4,8 +4,7 @@ import { Diagnostics, InputError, type Problem } from '../kube/problems';
 import { toProblems, wordIssue } from './explain';
 
 function tryParse<T>(schema: z.ZodType<T>, input: unknown): z.ZodSafeParseResult<T> {
-  // Compiling a parser costs more than the few runs of a command could win back.
-  return schema.safeParse(input, { error: (issue) => wordIssue(issue, schema), reportInput: true, jitless: true });
+  return schema.safeParse(input, { error: (issue) => wordIssue(issue, schema), reportInput: true });
 }
 
 function without(value: unknown, [key, ...rest]: Path): unknown {

@@ -1,3 +1,4 @@
+import { remember } from '../../kube/remember';
 import type { Labels, Volume, VolumeMount } from '../../kube/types';
 import { toYamlDocument } from '../../kube/yaml/write';
 import { revisionFiles } from '../../workload/pod';
@@ -41,11 +42,13 @@ function tlsSettings({ secretName, minVersion }: TraefikSettings['tls']): object
   };
 }
 
+const jsonToYaml = remember((json) => toYamlDocument(JSON.parse(json)));
+
 export function buildFiles(
   { tls }: TraefikSettings,
   listeners: Listeners,
 ): { podAnnotations: Labels; volume: Volume; mount: VolumeMount } {
-  const text = toYamlDocument({ ...closedPorts(listeners), ...tlsSettings(tls) });
+  const text = jsonToYaml(JSON.stringify({ ...closedPorts(listeners), ...tlsSettings(tls) }));
   const { podAnnotations, source } = revisionFiles({ 'traefik.yaml': text }, SUBFOLDER);
   // In the same volume, so that a renewed certificate counts as a change.
   const items = ['tls.crt', 'tls.key'].map((key) => ({ key, path: SUBFOLDER + key }));

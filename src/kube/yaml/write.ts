@@ -1,4 +1,4 @@
-import { CORE_SCHEMA, DEFAULT_SCALAR_STYLE_RULES, dump, SCALAR_STYLE, type ScalarLayout } from 'js-yaml';
+import { CORE_SCHEMA, DEFAULT_SCALAR_STYLE_RULES, jsToAst, present, SCALAR_STYLE, type ScalarLayout } from 'js-yaml';
 import { refuse } from '../problems';
 
 const READ_AS_TEXT = /^(?:[A-Za-z/]|--?[A-Za-z]|\d+(?:m|[KMGT]i)$)/;
@@ -18,7 +18,6 @@ function quoteForKubectl(layout: ScalarLayout): void {
 
 const OPTIONS = {
   schema: CORE_SCHEMA,
-  noRefs: true,
   lineWidth: -1,
   quoteStyle: 'double',
   scalarStyleRules: [quoteForKubectl, ...Object.values(DEFAULT_SCALAR_STYLE_RULES)],
@@ -26,7 +25,7 @@ const OPTIONS = {
 
 /** One YAML document in which every string reads back as the same string, in kubectl too. */
 export function toYamlDocument(value: unknown): string {
-  return dump(value, OPTIONS);
+  return present(jsToAst(value, CORE_SCHEMA, { noRefs: true }), OPTIONS);
 }
 
 /** Writes objects as one YAML stream for `kubectl apply -f -`. The same objects always give the same bytes. */

@@ -1,0 +1,14 @@
+const MOST_RESULTS = 256;
+
+/** For pure functions that a fleet calls with the same few texts thousands of times. Results must not be changed. */
+export function remember<R>(compute: (text: string) => R): (text: string) => R {
+  const results = new Map<string, R>();
+  return (text) => {
+    const known = results.get(text);
+    if (known !== undefined) return known;
+    if (results.size >= MOST_RESULTS) results.clear();
+    const result = compute(text);
+    results.set(text, result);
+    return result;
+  };
+}
