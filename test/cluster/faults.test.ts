@@ -107,6 +107,8 @@ test('after a node is cut off, service recovers and the pods are replaced unaide
   });
   process.stderr.write(`node cut off: ${JSON.stringify({ replacedAfterMs, ...report })}\n`);
   expect(report.http.lost).toBeGreaterThan(0);
+  // Traffic leaves the node as soon as it is marked, and does not wait for the replacements.
+  expect(Math.max(report.http.lastLossMs!, report.dns.lastLossMs!)).toBeLessThan(replacedAfterMs);
   expectNoLoss(await cluster.underLoad({ ...load, tailMs: 0 }, () => sleep(8000)));
 
   await cluster.reconnect('cp2');

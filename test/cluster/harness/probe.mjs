@@ -17,8 +17,18 @@ function lookUp({ server, name, timeoutMs = 2000 }) {
   return resolver.resolve4(name);
 }
 
+// Like many clients, not one: a node remembers a failed connection for two minutes, and would send a new one from the
+// same port to the same dead pod. Starting from the clock keeps one probe clear of the ports of the one before.
+let connections = Math.floor(Date.now() / INTERVAL_MS);
+const nextPort = () => 11_000 + (connections++ % 21_000);
+
 async function request({ url, host, timeoutMs = 5000 }) {
-  const options = { agent: false, headers: host ? { host } : {}, signal: AbortSignal.timeout(timeoutMs) };
+  const options = {
+    agent: false,
+    localPort: nextPort(),
+    headers: host ? { host } : {},
+    signal: AbortSignal.timeout(timeoutMs),
+  };
   const response = await new Promise((resolve, reject) => get(url, options, resolve).on('error', reject));
   await once(response.resume(), 'end');
   if (response.statusCode !== 200) throw new Error(`status ${response.statusCode}`);
