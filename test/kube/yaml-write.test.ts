@@ -41,3 +41,41 @@ it('writes a stream without anchors or undefined fields, and keeps what is empty
     ]),
   ).toBe('---\none:\n  a: null\ntwo:\n  a: null\n---\nmap: {}\nlist: []\n');
 });
+
+test("toYaml's own layout gives the library's text for any value", () => {
+  const piece = fc.constantFrom(
+    'a',
+    'on',
+    'True',
+    '-',
+    '--x=',
+    '1',
+    ' ',
+    '\n',
+    '\t',
+    ':',
+    '#',
+    '/',
+    '.',
+    '"',
+    '\u2028',
+    'e0',
+    '$&',
+  );
+  const text = fc.oneof(
+    fc.array(piece, { maxLength: 5 }).map((pieces) => pieces.join('')),
+    fc.constant('k'.repeat(1100)),
+  );
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 4 },
+      fc.oneof(text, fc.integer(), fc.double(), fc.constantFrom(true, false, null, undefined, -0)),
+      fc.array(tie('value'), { maxLength: 3 }),
+      fc.dictionary(fc.oneof(fc.constantFrom('a', 'b'), text), tie('value'), { maxKeys: 3 }),
+    ),
+  }));
+  fc.assert(
+    fc.property(value, (spec) => expect(toYaml([{ spec }])).toBe(`---\n${toYamlDocument({ spec })}`)),
+    { seed: 11, numRuns: 5000 },
+  );
+});
