@@ -1,4 +1,4 @@
-import { config as configureZod } from 'zod';
+import '../without-jit';
 import { renderConfigSource, renderKopsSource } from '../../config';
 import { refuse } from '../../kube/problems';
 import { LIMITS } from '../../kube/yaml/limits';
@@ -25,8 +25,6 @@ export async function run(args: string[], io: Io): Promise<number> {
     refuse(`synth takes one config, and was given ${positionals.length}. Run it once for each.`);
   if (values.kops && values.out !== undefined)
     refuse('--kops prints a fragment to paste, not manifests. Leave out --out.');
-  // Compiling a parser costs more than one run could win back.
-  configureZod({ jitless: true });
   const source = await readSource(positionals[0] ?? 'addons.yaml', io, LIMITS.configBytes);
 
   if (values.kops) {

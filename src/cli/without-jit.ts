@@ -1,0 +1,4 @@
+import { config } from 'zod';
+
+// Compiling a parser costs more than one run could win back. Schemas read this as they are made, so import it first.
+config({ jitless: true });
