@@ -1,8 +1,9 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { COMMAND, emptyStartMs, inScratchFolder, median, type Row, timed } from './support';
 
 const ROUNDS = 41;
+const CACHE = join(dirname(COMMAND), 'cache');
 const CONFIG = `cluster: { distribution: kubeadm, kubernetesVersion: "1.34" }
 placement: { controlPlane: require }
 coreDns:
@@ -16,18 +17,21 @@ export async function measure(charts: string[] = []): Promise<Row[]> {
   return inScratchFolder((folder) => {
     const config = join(folder, 'addons.yaml');
     writeFileSync(config, CONFIG);
+    const synthMs = (): number => timed([process.execPath, COMMAND, 'synth', config]).ms;
     // Interleaved, so that a busy moment slows all three alike.
     const rounds = Array.from({ length: ROUNDS }, () => ({
       empty: emptyStartMs(),
-      synth: timed([process.execPath, COMMAND, 'synth', config]).ms,
+      first: (rmSync(CACHE, { recursive: true, force: true }), synthMs()),
+      synth: synthMs(),
       helm: charts.reduce((ms, chart) => ms + timed(['helm', 'template', 'release', chart]).ms, 0),
     }));
-    const [empty = NaN, synth = NaN, helm = NaN] = (['empty', 'synth', 'helm'] as const).map((key) =>
-      median(rounds.map((it) => it[key])),
+    const [empty = NaN, first = NaN, synth = NaN, helm = NaN] = (['empty', 'first', 'synth', 'helm'] as const).map(
+      (key) => median(rounds.map((it) => it[key])),
     );
     return [
       { name: 'node -e 0, the empty start', value: empty, unit: 'ms' },
       { name: 'synth of CoreDNS and Traefik, against the empty start', value: synth / empty, unit: 'x', limit: 2.8 },
+      { name: 'the first synth after an install, which also saves its compiled code', value: first / empty, unit: 'x' },
       ...(charts.length > 0
         ? [{ name: 'helm template of the charts, against the empty start', value: helm / empty, unit: 'x' }]
         : []),

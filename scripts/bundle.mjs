@@ -30,7 +30,11 @@ const { metafile } = await build({
   ...options,
   entryPoints: ['src/cli/bin.ts'],
   outfile: bundle,
-  banner: { js: `// Holds code from other packages. Their licences are in ${NOTICES}, beside this file.` },
+  banner: {
+    js: `// Holds code from other packages. Their licences are in ${NOTICES}, beside this file.\n(function (require) {`,
+  },
+  // The launcher calls this function.
+  footer: { js: '})' },
   define: { PACKAGE_VERSION: JSON.stringify(version) },
   metafile: true,
 });

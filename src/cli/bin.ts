@@ -5,9 +5,10 @@ import { main } from './main';
 /** Filled in by the bundler. */
 declare const PACKAGE_VERSION: string;
 
+const streams = new Map<number, NodeJS.WriteStream>();
+
 /** Writes straight to a file or pipe, since setting up Node's stream for one takes a tenth of a synth. */
 function writerTo(descriptor: number, openStream: () => NodeJS.WriteStream): (text: string) => void {
-  let stream: NodeJS.WriteStream | undefined;
   const giveUp = (error: NodeJS.ErrnoException): void => {
     // A reader such as `head` may leave before the end.
     if (error.code === 'EPIPE') return;
@@ -18,14 +19,16 @@ function writerTo(descriptor: number, openStream: () => NodeJS.WriteStream): (te
     let rest = Buffer.from(text);
     try {
       // A terminal needs the stream, which knows its encoding.
-      while (!stream && rest.length > 0 && !fstatSync(descriptor).isCharacterDevice()) {
+      while (!streams.has(descriptor) && rest.length > 0 && !fstatSync(descriptor).isCharacterDevice()) {
         rest = rest.subarray(writeSync(descriptor, rest));
       }
     } catch (error) {
       // A full pipe needs the stream too, which can wait.
       if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return giveUp(error as NodeJS.ErrnoException);
     }
-    if (rest.length > 0) (stream ??= openStream().on('error', giveUp)).write(rest);
+    if (rest.length === 0) return;
+    if (!streams.has(descriptor)) streams.set(descriptor, openStream().on('error', giveUp));
+    streams.get(descriptor)?.write(rest);
   };
 }
 
@@ -39,4 +42,6 @@ const io: Io = {
 
 void main(process.argv.slice(2), io, PACKAGE_VERSION).then((code) => {
   process.exitCode = code;
+  // With nothing left to write, freeing the heap piece by piece would only take time.
+  if (streams.size === 0) process.exit();
 });

@@ -33,6 +33,6 @@ function writeCache(script: Script): void {
 }
 
 const cachedData = readCache();
-const script = new Script(`(function (require) {${readFileSync(bundle, 'utf8')}\n})`, { filename: bundle, cachedData });
+const script = new Script(readFileSync(bundle, 'utf8'), { filename: bundle, cachedData });
 if (script.cachedDataRejected !== false) process.on('exit', (code) => code === 0 && writeCache(script));
 (script.runInThisContext() as (load: NodeJS.Require) => void)(require);

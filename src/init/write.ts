@@ -8,7 +8,7 @@ const COMMENTS = new Map([
   ['  image', 'The image that runs now. Remove this line to follow our default.'],
   ['  version', 'The CoreDNS that runs now. Remove this line to follow our default.'],
   ['  placement', 'controlPlane is one of default, allow, prefer, require and avoid.'],
-  ['  resources', 'As they are now. qos is said so that they outlast a change of placement.'],
+  ['  resources', 'As they are now. Remove them for our defaults, which are guaranteed on the control plane.'],
   ['  corefile', 'From now on, edit the Corefile here. Edits to a ConfigMap no longer reach it.'],
   ['  files', 'Beside the Corefile. A file with configMap keeps following that ConfigMap.'],
   ['  patch', 'What the live objects need and no prop says.'],

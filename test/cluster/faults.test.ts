@@ -61,9 +61,12 @@ test('changing the Corefile loses nothing, and takes effect', async () => {
 test('a broken Corefile and images that do not exist lose nothing', async () => {
   const missing = { traefik: { image: 'local.test/missing:v3.7.0' } };
   await expectToLoseNothing(async () => {
-    await cluster.apply(stack('require', { coreDns: { plugins: [{ name: 'no-such-plugin' }] }, ...missing }), {
-      serverSide: true,
-    });
+    await cluster.apply(
+      stack('require', { coreDns: { plugins: [{ name: 'loadbalance', args: ['nonsense'] }] }, ...missing }),
+      {
+        serverSide: true,
+      },
+    );
     await eventually(async () => {
       const restarts = (await cluster.pods(DNS_PODS)).map((pod) => pod.status.containerStatuses?.[0].restartCount ?? 0);
       expect(Math.max(...restarts)).toBeGreaterThan(0);
@@ -110,14 +113,20 @@ test('after a node is cut off, service recovers and the pods are replaced unaide
   // Traffic leaves the node as soon as it is marked, and does not wait for the replacements.
   expect(Math.max(report.http.lastLossMs!, report.dns.lastLossMs!)).toBeLessThan(replacedAfterMs);
   expectNoLoss(await cluster.underLoad({ ...load, tailMs: 0 }, () => sleep(8000)));
+});
 
+test('the node that comes back takes pods again', async () => {
   await cluster.reconnect('cp2');
   await eventually(async () => expect((await cluster.get('node/cp2')).spec.taints).toHaveLength(1));
   await settled();
+  await cluster.kubectl(['delete', 'pod', (await cluster.pods(DNS_PODS))[0].metadata.name, '-n', 'kube-system']);
+  await settled();
+  expect(await nodesOf(DNS_PODS)).toEqual(['cp1', 'cp2']);
 });
 
-test('draining a control plane node finishes and loses nothing, even if it holds every replica', async () => {
-  const node = (await nodesOf(DNS_PODS))[0];
+test('draining a control plane node finishes and loses nothing, though it holds both Traefik pods', async () => {
+  const node = 'cp1';
+  expect(await nodesOf(TRAEFIK_PODS)).toEqual([node, node]);
   await expectToLoseNothing(() =>
     cluster.kubectl(['drain', node, '--ignore-daemonsets', '--delete-emptydir-data', '--timeout=200s']),
   );
