@@ -62,7 +62,7 @@ test.each(NODE_LAYOUTS)('$name: each mode lands where it says', async ({ name, c
   expect(avoid.nodes).toEqual(['worker', 'worker']);
   expect(plain.nodes).toEqual(controlPlane.taints.length > 0 ? ['Pending', 'Pending'] : ['cp', 'cp']);
   // Only where the old key is the only label do we select by it, and the API server warns of that.
-  const hasNewerLabel = Object.keys(controlPlane.labels).some((key) => !key.endsWith('/master'));
+  const hasNewerLabel = Object.keys(controlPlane.labels).some((key) => key !== 'node-role.kubernetes.io/master');
   expect(allow.warnings).toEqual([]);
   expect(require.warnings).toHaveLength(hasNewerLabel ? 0 : 1);
 });
