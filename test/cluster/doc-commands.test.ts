@@ -1,3 +1,5 @@
+import { chmodSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { COMMAND_LINES } from '../support/snippets';
 import { useCluster } from './harness';
 
@@ -7,18 +9,15 @@ const cluster = useCluster({ nodes: [] });
 const ONLY_PARSE = `
 kubectl() { command kubectl "$@" --help >/dev/null; }
 helm() { command helm "$@" --help >/dev/null; }
-kube-addons() { :; }; npx() { :; }; grep() { :; }`;
+npx() { :; }; grep() { :; }`;
 
-const parse = (line: string) =>
-  cluster.tryRun([
-    'bash',
-    '--norc',
-    '-o',
-    'pipefail',
-    '-c',
-    `${ONLY_PARSE}\ncd "$(dirname "$0")"\n${line}`,
-    cluster.writeFile('cwd', ''),
-  ]);
+function parse(line: string) {
+  // Helm looks for a post-renderer as soon as it reads the flag.
+  const standIn = cluster.writeFile('kube-addons', '#!/bin/sh\n');
+  chmodSync(standIn, 0o755);
+  const script = `${ONLY_PARSE}\nPATH="$PWD:$PATH"\n${line}`;
+  return cluster.tryRun(['bash', '--norc', '-o', 'pipefail', '-c', script], { cwd: dirname(standIn) });
+}
 
 test.each(COMMAND_LINES.filter(({ line }) => /(^|\| )(kubectl|helm) /.test(line)))(
   '$place: $line',

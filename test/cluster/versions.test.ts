@@ -36,17 +36,8 @@ describe.each([
     await cluster.kubectl(['delete', '-f', '-'], { input });
     // No kubelet confirms that a pod has stopped.
     await eventually(async () => {
-      const { stdout } = await cluster.kubectl([
-        'delete',
-        'pods,replicasets',
-        '--all',
-        '-A',
-        '--force',
-        '--wait=false',
-        '-o',
-        'name',
-      ]);
-      expect(stdout).toBe('');
+      await cluster.kubectl(['delete', 'pods,replicasets', '--all', '-A', '--force', '--wait=false']);
+      expect((await cluster.get('pods,replicasets', '-A')).items).toEqual([]);
     });
   }
 
