@@ -34,7 +34,15 @@ export function timed(
   return { ...result, ms };
 }
 
-export const emptyStartMs = (): number => timed([process.execPath, '-e', '0']).ms;
+let launchMs: number | undefined;
+
+/** A program's own time. Launching anything from this large process takes a while, which would flatter a ratio. */
+export function ownMs(command: string[]): number {
+  launchMs ??= median(Array.from({ length: 21 }, () => timed(['true']).ms));
+  return timed(command).ms - launchMs;
+}
+
+export const emptyStartMs = (): number => ownMs([process.execPath, '-e', '0']);
 
 export function inScratchFolder<T>(use: (folder: string) => T): T {
   const folder = mkdtempSync(join(tmpdir(), 'kube-addons-bench-'));

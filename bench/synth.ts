@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { COMMAND, emptyStartMs, inScratchFolder, median, type Row, timed } from './support';
+import { COMMAND, emptyStartMs, inScratchFolder, median, ownMs, type Row } from './support';
 
 const ROUNDS = 41;
 const CACHE = join(dirname(COMMAND), 'cache');
@@ -17,13 +17,13 @@ export async function measure(charts: string[] = []): Promise<Row[]> {
   return inScratchFolder((folder) => {
     const config = join(folder, 'addons.yaml');
     writeFileSync(config, CONFIG);
-    const synthMs = (): number => timed([process.execPath, COMMAND, 'synth', config]).ms;
+    const synthMs = (): number => ownMs([process.execPath, COMMAND, 'synth', config]);
     // Interleaved, so that a busy moment slows all three alike.
     const rounds = Array.from({ length: ROUNDS }, () => ({
       empty: emptyStartMs(),
       first: (rmSync(CACHE, { recursive: true, force: true }), synthMs()),
       synth: synthMs(),
-      helm: charts.reduce((ms, chart) => ms + timed(['helm', 'template', 'release', chart]).ms, 0),
+      helm: charts.reduce((ms, chart) => ms + ownMs(['helm', 'template', 'release', chart]), 0),
     }));
     const [empty = NaN, first = NaN, synth = NaN, helm = NaN] = (['empty', 'first', 'synth', 'helm'] as const).map(
       (key) => median(rounds.map((it) => it[key])),

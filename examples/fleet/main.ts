@@ -27,7 +27,11 @@ for (const [site, { cluster, resolver }] of Object.entries(SITES)) {
   const shared = { cluster, placement: { controlPlane: 'require' }, labels: { 'example.com/site': site } } as const;
   const addons = [
     renderCoreDns({ ...shared, bundledDnsDisabled: true, upstreams: [resolver] }),
-    renderTraefik({ ...shared, bundledIngressDisabled: true, expose: { type: 'NodePort', address: `${site}.example` } }),
+    renderTraefik({
+      ...shared,
+      bundledIngressDisabled: true,
+      expose: { type: 'NodePort', address: `${site}.example` },
+    }),
   ];
   for (const warning of addons.flatMap(({ warnings }) => warnings)) console.warn(`${site}: ${warning}`);
   writeFileSync(`dist/${site}.yaml`, toYaml(addons.flatMap(({ objects }) => objects)));
