@@ -26,11 +26,11 @@ export async function measure(): Promise<Row[]> {
     cpuMs('objects', folder);
     return Array.from({ length: ROUNDS }, () => round(folder));
   });
-  const addedTo = (way: keyof Round, what: string): Row => ({
+  const addedTo = (way: keyof Round, what: string, limit?: number): Row => ({
     name: `cdk8s, ${CLUSTERS} clusters: our constructs add, to bare ApiObjects ${what}`,
     value: median(rounds.map((times) => 100 * (times.constructs / times[way] - 1))),
     unit: '% of CPU time',
-    limit: LIMIT_PERCENT,
+    limit,
   });
   return [
     {
@@ -38,7 +38,8 @@ export async function measure(): Promise<Row[]> {
       value: median(rounds.map(({ bare }) => bare)),
       unit: 'ms of CPU',
     },
+    // This one counts the rendering too, which the fleet benchmark limits.
     addedTo('bare', 'read from JSON'),
-    addedTo('rendered', 'fed by our renderer'),
+    addedTo('rendered', 'fed by our renderer', LIMIT_PERCENT),
   ];
 }
