@@ -53,6 +53,12 @@ function refuseExcess({ name, text }: Source, excess: Excess | undefined): void 
   if (excess) refuse(excess.message, { file: name, line: lineFinder(text.slice(0, excess.offset))(excess.offset) });
 }
 
+const LIKELY_CAUSES: [sign: RegExp, fix: string][] = [
+  [/(?:^|\s)\{\{/, 'If it is a template, render it first, as with helm template.'],
+  [/^```/m, 'Remove the ``` lines that came along from Markdown.'],
+  [/^ *\u00a0|[:-]\u00a0/m, 'It has no-break spaces, as text copied from a web page can. Replace them with spaces.'],
+];
+
 function explainingYamlErrors<T>({ name, text }: Source, parse: () => T): T {
   try {
     return parse();
@@ -60,9 +66,7 @@ function explainingYamlErrors<T>({ name, text }: Source, parse: () => T): T {
     if (!(error instanceof YAMLException)) throw error;
     const place = { file: name, line: error.mark && error.mark.line + 1 };
     if (error.reason.includes('maxDepth')) return refuse(TOO_DEEP, place);
-    const fix = /(?:^|\s)\{\{/.test(text)
-      ? 'If it is a template, render it first, as with helm template.'
-      : 'Check the indentation and quoting here.';
+    const fix = LIKELY_CAUSES.find(([sign]) => sign.test(text))?.[1] ?? 'Check the indentation and quoting here.';
     return refuse(
       `is not valid YAML: ${error.reason}. ${error.reason.includes('duplicate') ? 'Keep one.' : fix}`,
       place,
