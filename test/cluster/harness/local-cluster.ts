@@ -100,6 +100,9 @@ export class LocalCluster {
 
   async apiServer(action: 'start' | 'stop'): Promise<void> {
     await this.run(this.enterScript('api-server', [action]));
+    // In a real cluster they lose their leases, exit and start afresh. A controller manager that ran on could take its
+    // stale view for dead nodes, and empty every Service.
+    await this.run(this.enterScript('leaders', [action]));
   }
 
   async setLink(node: string, state: 'up' | 'down'): Promise<void> {

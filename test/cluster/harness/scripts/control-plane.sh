@@ -21,13 +21,7 @@ YAML
 "$SCRIPTS/api-server.sh" start
 touch "$STATE/api-server-started"
 
-controllers='*'
-# Hand-made Nodes have no kubelet to report for them, and must not be marked unreachable.
-[ -n "$CLUSTER_SERVICE_ROUTER" ] || controllers='*,-nodelifecycle'
-client=(--kubeconfig="$KUBECONFIG" --leader-elect=false --secure-port=0 --kube-api-qps=500 --kube-api-burst=500)
-background scheduler kube-scheduler "${client[@]}"
-background controllers kube-controller-manager "${client[@]}" --controllers="$controllers" \
-  --root-ca-file="$pki/cert.pem" --service-account-private-key-file="$pki/key.pem"
+"$SCRIPTS/leaders.sh" start
 for namespace in default kube-system; do
   await controllers kubectl get -n $namespace serviceaccount/default configmap/kube-root-ca.crt
 done
