@@ -1,29 +1,28 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import tseslint from 'typescript-eslint';
 
 const FRAMEWORKS = { cdk8s: ['cdk8s', 'cdk8s-plus-*', 'constructs'], pulumi: ['@pulumi/*'] };
-const GENERATORS = ['addons', 'workload', 'placement', 'distributions', 'schema', 'kube'];
 
-// Imports point down: each folder under src, and the folders it may use.
-const LAYERS = {
-  kube: [],
-  distributions: ['kube'],
-  schema: ['kube'],
-  placement: ['distributions', 'schema', 'kube'],
-  workload: ['placement', 'distributions', 'schema', 'kube'],
-  addons: GENERATORS,
-  config: GENERATORS,
-  init: ['config', ...GENERATORS],
-  check: ['distributions', 'kube'],
-  rewrite: ['placement', 'distributions', 'schema', 'kube'],
-  cdk8s: ['rewrite', ...GENERATORS],
-  pulumi: ['rewrite', ...GENERATORS],
-  cli: ['config', 'init', 'check', 'rewrite', ...GENERATORS],
-};
-const ADDONS = ['coredns', 'traefik', 'ingress-gce'];
+// Imports point down: a folder under src may use the folders in the rows below its own.
+const LAYERS = [
+  ['cli', 'cdk8s', 'pulumi'],
+  ['status'],
+  ['init'],
+  ['config'],
+  ['addons'],
+  ['workload'],
+  ['check', 'rewrite'],
+  ['manifests'],
+  ['placement'],
+  ['schema', 'distributions'],
+  ['kube'],
+];
+const ADDONS = readdirSync(new URL('src/addons', import.meta.url)).filter((name) => !name.includes('.'));
 
 function restrict(layer, files, siblings = []) {
-  const above = Object.keys(LAYERS).filter((other) => other !== layer && !LAYERS[layer].includes(other));
+  const rows = LAYERS.slice(0, LAYERS.findIndex((row) => row.includes(layer)) + 1);
+  const above = rows.flat().filter((other) => other !== layer);
   const frameworks = Object.entries(FRAMEWORKS).flatMap(([owner, names]) => (owner === layer ? [] : names));
   const patterns = [
     {
@@ -54,7 +53,7 @@ export default tseslint.config(
     },
   },
   { files: ['**/*.{js,cjs,mjs}'], rules: { 'no-undef': 'off', '@typescript-eslint/no-require-imports': 'off' } },
-  ...Object.keys(LAYERS).map((layer) => restrict(layer, `src/${layer}/**`)),
+  ...LAYERS.flat().map((layer) => restrict(layer, `src/${layer}/**`)),
   ...ADDONS.map((addon) =>
     restrict(
       'addons',

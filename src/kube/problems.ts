@@ -1,5 +1,7 @@
 /** One thing that is wrong with the input. */
 export interface Problem {
+  /** Names the kind of problem, such as `unknown-key`. Unlike the message, it never changes. All of ours have one. */
+  id?: string;
   /** The keys and indexes that lead to the value; empty when the problem is with the input as a whole. */
   path: readonly (string | number)[];
   /** The cause and the fix. */
@@ -31,36 +33,65 @@ export class InputError extends Error {
   }
 }
 
-export function refuse(message: string, place: Partial<Problem> = {}): never {
-  throw new InputError([{ path: [], ...place, message }]);
+/** A value, or the problems that stand in its way. Code that acts on a failure takes this, and catches nothing. */
+export type Result<T> = { value: T; problems?: undefined } | { value?: undefined; problems: readonly Problem[] };
+
+export function refuse(id: string, message: string, place?: Partial<Problem>): never;
+export function refuse(message: string, place?: Partial<Problem>): never;
+export function refuse(first: string, second?: string | Partial<Problem>, place?: Partial<Problem>): never {
+  if (typeof second !== 'string') throw new InputError([{ path: [], ...second, message: first }]);
+  throw new InputError([{ path: [], ...place, id: first, message: second }]);
+}
+
+export function throwIfAny(problems: readonly Problem[]): void {
+  if (problems.length > 0) throw new InputError(problems);
+}
+
+export function orThrow<T>(result: Result<T>): T {
+  if (result.problems) throw new InputError(result.problems);
+  return result.value;
+}
+
+/** Runs a step that gives up at its first problem, and turns that back into data. */
+export function attempt<T>(step: () => T): Result<T> {
+  try {
+    return { value: step() };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { problems: error.problems };
+  }
+}
+
+/** Runs a step whose problems lack something that only the caller knows, such as their file. */
+export function mapProblems<T>(step: () => T, complete: (problem: Problem) => Problem): T {
+  const result = attempt(step);
+  return orThrow(result.problems ? { problems: result.problems.map(complete) } : result);
 }
 
 /** Runs every step, even after one has failed, so that all their problems are reported together. */
 export function mapTogether<T, R>(items: readonly T[], step: (item: T, index: number) => R): R[] {
-  const problems: Problem[] = [];
-  const results = items.flatMap((item, index) => {
-    try {
-      return [step(item, index)];
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      for (const problem of error.problems) problems.push(problem);
-      return [];
-    }
-  });
-  if (problems.length > 0) throw new InputError(problems);
-  return results;
+  const results = items.map((item, index) => attempt(() => step(item, index)));
+  throwIfAny(results.flatMap(({ problems }) => problems ?? []));
+  return results.map(orThrow);
 }
+
+type Report = [id: string, path: Problem['path'], message: string] | [path: Problem['path'], message: string];
+
+const toProblem = (report: Report): Problem =>
+  report.length === 3
+    ? { id: report[0], path: report[1], message: report[2] }
+    : { path: report[0], message: report[1] };
 
 /** Gathers what is certain to fail (errors) and what is likely to (warnings). */
 export class Diagnostics {
   readonly errors: Problem[] = [];
   readonly warnings: Problem[] = [];
 
-  error(path: Problem['path'], message: string): void {
-    this.errors.push({ path, message });
+  error(...report: Report): void {
+    this.errors.push(toProblem(report));
   }
 
-  warn(path: Problem['path'], message: string): void {
-    this.warnings.push({ path, message });
+  warn(...report: Report): void {
+    this.warnings.push(toProblem(report));
   }
 }

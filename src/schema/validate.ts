@@ -1,9 +1,9 @@
 import type * as z from 'zod';
 import { isRecord, type Path, startsWith, valueAt } from '../kube/json';
-import { Diagnostics, InputError, type Problem } from '../kube/problems';
+import { Diagnostics, InputError, orThrow, type Problem, type Result } from '../kube/problems';
 import { toProblems, wordIssue } from './explain';
 
-function tryParse<T>(schema: z.ZodType<T>, input: unknown): z.ZodSafeParseResult<T> {
+function safeParse<T>(schema: z.ZodType<T>, input: unknown): z.ZodSafeParseResult<T> {
   return schema.safeParse(input, { error: (issue) => wordIssue(issue, schema), reportInput: true });
 }
 
@@ -28,7 +28,7 @@ function salvage<T>(schema: z.ZodType<T>, input: unknown, problems: readonly Pro
       rest = without(rest, gone);
     }
     if (found.some(({ path }) => valueAt(before, path.slice(0, -1)) === undefined)) break;
-    const result = tryParse(schema, rest);
+    const result = safeParse(schema, rest);
     if (result.success) return { value: result.data, lost };
     found = toProblems(result.error.issues);
   }
@@ -47,7 +47,7 @@ export function validate<T, R>(
   use: (value: T, diagnostics: Diagnostics) => R,
 ): { result: R; warnings: Problem[] } {
   const diagnostics = new Diagnostics();
-  const parsed = tryParse(schema, input);
+  const parsed = safeParse(schema, input);
   if (parsed.success) {
     const result = use(parsed.data, diagnostics);
     if (diagnostics.errors.length > 0) throw new InputError(diagnostics.errors);
@@ -62,6 +62,9 @@ export function validate<T, R>(
   throw new InputError([...problems, ...diagnostics.errors.filter(isUnrelated)]);
 }
 
-export function parse<T>(schema: z.ZodType<T>, input: unknown): T {
-  return validate(schema, input, (value) => value).result;
+export function tryParse<T>(schema: z.ZodType<T>, input: unknown): Result<T> {
+  const parsed = safeParse(schema, input);
+  return parsed.success ? { value: parsed.data } : { problems: toProblems(parsed.error.issues) };
 }
+
+export const parse = <T>(schema: z.ZodType<T>, input: unknown): T => orThrow(tryParse(schema, input));

@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import { plainCopy } from '../kube/json';
 import { podTemplateOf } from '../kube/pod-spec';
-import { Diagnostics, formatProblem, type Problem } from '../kube/problems';
+import { attempt, Diagnostics, formatProblem, type Problem, type Result } from '../kube/problems';
 import type { KubeObject } from '../kube/types';
 import { checkPlacement } from '../placement/checks';
 import { suggest } from '../schema/explain';
@@ -127,6 +127,13 @@ export function renderAddon<Props extends CommonProps & { namespace?: string }>(
   input: unknown,
 ): Rendered {
   return addon.guard?.(input, (it) => renderInput(addon, it)) ?? renderInput(addon, input);
+}
+
+export function tryRenderAddon<Props extends CommonProps & { namespace?: string }>(
+  addon: Addon<Props>,
+  input: unknown,
+): Result<Rendered> {
+  return attempt(() => renderAddon(addon, input));
 }
 
 export function toResult({ roles, warnings }: Rendered): RenderResult {

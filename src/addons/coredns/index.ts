@@ -1,65 +1,8 @@
-import type { PolicyRule } from '../../kube/types';
 import type { CoreDnsProps } from '../../schema/props';
-import type { Context } from '../../workload/context';
-import { buildGrant, buildServiceAccount, watch } from '../../workload/rbac';
-import { type Addon, type Blueprint, renderAddon, type RenderResult, toResult } from '../../workload/render';
-import { buildServer, hpaRange } from '../../workload/server';
-import { chooseImage } from '../images';
-import { buildAutoscaler } from './autoscaler';
-import { type Corefile, resolveCorefile } from './corefile';
-import { OLDEST_COREDNS } from './corefile/versions';
-import { checkTakeover, identityOf, locate } from './identity';
-import { buildDnsPod } from './pod';
+import { type Addon, renderAddon, type RenderResult, toResult } from '../../workload/render';
+import { build } from './build';
+import { locate } from './identity';
 import { coreDnsSchema, type CoreDnsSettings } from './schema';
-import { buildDnsService, serviceAddresses } from './service';
-
-function rulesFor({ watchesPods, watchesServiceImports, importsFiles }: Corefile): PolicyRule[] {
-  return [
-    // An imported file may say `pods verified`.
-    watch('', ['services', 'namespaces', ...(watchesPods || importsFiles ? ['pods'] : [])]),
-    watch('discovery.k8s.io', ['endpointslices']),
-    ...(watchesServiceImports ? [watch('multicluster.x-k8s.io', ['serviceimports'])] : []),
-  ];
-}
-
-function build(context: Context<CoreDnsSettings>): Blueprint {
-  const { props, diagnostics } = context;
-  const identity = identityOf(context);
-  const { serviceAccountName, isClusterDns } = identity;
-  checkTakeover(context, identity);
-
-  const image = chooseImage('coreDns', OLDEST_COREDNS, props, diagnostics);
-  const addresses = serviceAddresses(context, identity);
-  const corefile = resolveCorefile(context, { version: image.version, serviceAddresses: addresses, isClusterDns });
-  const grant = buildGrant(context, { name: identity.clusterRoleName, serviceAccountName, rules: rulesFor(corefile) });
-  const autoscaler = props.autoscaler && buildAutoscaler(context, props.autoscaler, identity.selector);
-
-  return {
-    objects: {
-      serviceAccount: buildServiceAccount(context, serviceAccountName, props.serviceAccount),
-      clusterRole: grant.role,
-      clusterRoleBinding: grant.binding,
-      service: buildDnsService(context, identity, addresses, corefile),
-      ...buildServer(context, {
-        ...buildDnsPod(context, image, corefile, serviceAccountName),
-        selector: identity.selector,
-        disruptionBudgetName: identity.disruptionBudgetName,
-        version: image.version,
-        scaledBy: autoscaler && 'autoscaler',
-      }),
-      ...autoscaler?.objects,
-    },
-    workloads: {
-      workload: {
-        resources: props.resources,
-        resourcesPath: ['resources'],
-        scalesUpTo: autoscaler?.scalesUpTo ?? hpaRange(props),
-        serves: true,
-      },
-      ...(autoscaler && { autoscaler: autoscaler.notes }),
-    },
-  };
-}
 
 export const coreDns: Addon<CoreDnsSettings> = { id: 'coredns', schema: coreDnsSchema, locate, build };
 
