@@ -7,7 +7,11 @@ const shared = {
 module.exports = {
   // Generous on purpose: a timeout here catches a hang and never judges speed.
   testTimeout: 600_000,
-  reporters: ['default', '<rootDir>/test/support/obsolete-snapshots.js'],
+  reporters: [
+    'default',
+    '<rootDir>/test/support/obsolete-snapshots.js',
+    '<rootDir>/test/cluster/harness/skipped-suites.js',
+  ],
   projects: [
     {
       ...shared,

@@ -1,13 +1,4 @@
-import {
-  BUSYBOX_IMAGE,
-  describeWithCrds,
-  DNS_IP,
-  eventually,
-  HOST_IP,
-  parseEcho,
-  useCluster,
-  type EchoApp,
-} from './harness';
+import { BUSYBOX_IMAGE, DNS_IP, eventually, HOST_IP, parseEcho, useCluster, type EchoApp } from './harness';
 
 describe('a cluster with kubelets', () => {
   const cluster = useCluster({ nodes: ['cp1', 'worker1'] });
@@ -104,7 +95,7 @@ describe('a cluster without kubelets', () => {
     expect((await cluster.get('service/both')).spec.ipFamilies).toEqual(['IPv4', 'IPv6']);
   });
 
-  describeWithCrds('with third-party CRDs', () => {
+  describe('with third-party CRDs', () => {
     it('serves their kinds', async () => {
       await cluster.installCrds('gateway-api', 'traefik', 'servicemonitor');
       expect((await cluster.get('httproutes,ingressroutes,servicemonitors')).items).toEqual([]);

@@ -1,6 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { Child, succeeded, type Result } from './child';
 import { dig, request, type DigOptions, type RequestOptions } from './clients';
 import { installCrds, type CrdSet } from './crds';
@@ -12,6 +12,7 @@ import type { ImageKind } from './images';
 import { installKubeadmDns, type KubeadmDnsOptions } from './kubeadm-dns';
 import { underLoad, type Load } from './load';
 import { DEFAULT_VERSION, LocalCluster, type Layout } from './local-cluster';
+import { programPath } from './programs';
 
 /** An argument list, or a line for `sh -c`. */
 export type Command = string[] | string;
@@ -23,6 +24,8 @@ export interface RunOptions {
   cwd?: string;
   /** The address of a pod or node in whose network the command runs. */
   from?: string;
+  /** Which Helm is `helm` on the path. The default is 3. */
+  helm?: 3 | 4;
 }
 
 export interface ApplyOptions {
@@ -81,10 +84,12 @@ export class Cluster {
   }
 
   /** Starts a command in the cluster's network. It is stopped with the suite. */
-  spawn(command: Command, { env, cwd, from }: Omit<RunOptions, 'input'> = {}): Child {
+  spawn(command: Command, { env, cwd, from, helm }: Omit<RunOptions, 'input'> = {}): Child {
     const argv = argvOf(command);
     const entered = from ? this.local.enterScript('from-address', [from, ...argv]) : this.localCluster?.enter(argv);
-    const child = new Child(entered ?? argv, { env: { ...this.env, ...env }, cwd });
+    const fullEnv = { ...this.env, ...env };
+    if (helm === 4) fullEnv.PATH = [dirname(programPath('helm-4')), fullEnv.PATH].join(delimiter);
+    const child = new Child(entered ?? argv, { env: fullEnv, cwd });
     this.children.add(child);
     void child.exited.then(() => this.children.delete(child));
     return child;
@@ -184,7 +189,7 @@ export class Cluster {
     return this.local.log(component);
   }
 
-  /** Makes a local image answer to more names, which must be fully qualified and tagged. */
+  /** Puts an image on the nodes, and makes it answer to more names, which must be fully qualified and tagged. */
   image(kind: ImageKind, ...names: string[]): Promise<void> {
     return this.local.image(kind, names);
   }

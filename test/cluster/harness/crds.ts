@@ -1,22 +1,27 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Cluster } from './cluster';
+import { PERMISSIVE_CRDS } from './permissive-crds';
 
-/** The start of a file's name in the folder KUBE_ADDONS_TEST_CRDS. */
-export type CrdSet = 'gateway-api' | 'traefik' | 'servicemonitor';
+/** Also the start of a file's name in the folder KUBE_ADDONS_TEST_CRDS. */
+export type CrdSet = keyof typeof PERMISSIVE_CRDS;
 
-const FOLDER = process.env.KUBE_ADDONS_TEST_CRDS;
+const UPSTREAM_FOLDER = process.env.KUBE_ADDONS_TEST_CRDS;
 
-/** `describe`, reported as skipped when no folder of third-party CRDs is given. */
-export const describeWithCrds = FOLDER ? describe : describe.skip;
+function upstreamCrds(folder: string, set: CrdSet): string {
+  const file = readdirSync(folder).find((name) => name.startsWith(set) && name.endsWith('.yaml'));
+  if (!file) throw new Error(`KUBE_ADDONS_TEST_CRDS: no ${set}*.yaml in ${folder}`);
+  return readFileSync(join(folder, file), 'utf8');
+}
 
+/** Installs upstream's CRDs when a folder of them is given, and otherwise permissive ones. */
 export async function installCrds(cluster: Cluster, sets: CrdSet[]): Promise<void> {
-  if (!FOLDER) throw new Error('installCrds needs KUBE_ADDONS_TEST_CRDS. Put the suite in describeWithCrds.');
-  for (const set of sets) {
-    const file = readdirSync(FOLDER).find((name) => name.startsWith(set) && name.endsWith('.yaml'));
-    if (!file) throw new Error(`No ${set}*.yaml in ${FOLDER}`);
-    const { stdout } = await cluster.apply(readFileSync(join(FOLDER, file), 'utf8'), { serverSide: true });
-    const crds = stdout.match(/^customresourcedefinition\S+/gm) ?? [];
-    await cluster.kubectl(['wait', '--for=condition=Established', '--timeout=120s', ...crds]);
-  }
+  await Promise.all(
+    sets.map(async (set) => {
+      const manifests = UPSTREAM_FOLDER ? upstreamCrds(UPSTREAM_FOLDER, set) : PERMISSIVE_CRDS[set];
+      const { stdout } = await cluster.apply(manifests, { serverSide: true });
+      const crds = stdout.match(/^customresourcedefinition\S+/gm) ?? [];
+      await cluster.kubectl(['wait', '--for=condition=Established', '--timeout=120s', ...crds]);
+    }),
+  );
 }

@@ -1,13 +1,34 @@
 import { DEFAULT_IMAGES } from '../../../src/addons/images';
-
-export type ImageKind = 'busybox' | 'coredns' | 'traefik';
+import { programPath, programVersion, type Program } from './programs';
 
 /** A public name, so that a cluster with a registry can run the same test pods. */
 export const BUSYBOX_IMAGE = 'docker.io/library/busybox:1.37.0';
 
-/** The names that each local image answers to on every node, whatever version it really holds. */
-export const IMAGE_NAMES: Record<ImageKind, string[]> = {
-  busybox: [BUSYBOX_IMAGE],
-  coredns: ['registry.k8s.io/coredns/coredns:v1.8.4', DEFAULT_IMAGES.coreDns],
-  traefik: [DEFAULT_IMAGES.traefik],
-};
+const COREDNS = 'registry.k8s.io/coredns/coredns';
+
+/** The program in each image, and the names that it answers to. The first name's tag never claims another version. */
+const IMAGES = {
+  busybox: { names: () => [BUSYBOX_IMAGE] },
+  coredns: { program: 'coredns', names: () => [`${COREDNS}:v${programVersion('coredns')}`, DEFAULT_IMAGES.coreDns] },
+  'coredns-1.8.4': { program: 'coredns-1.8.4', names: () => [`${COREDNS}:v1.8.4`] },
+  traefik: {
+    program: 'traefik',
+    names: () => [`docker.io/library/traefik:v${programVersion('traefik')}`, DEFAULT_IMAGES.traefik],
+  },
+  autoscaler: {
+    program: 'cluster-proportional-autoscaler',
+    names: () => ['local.test/autoscaler:1', DEFAULT_IMAGES.autoscaler],
+  },
+  glbc: { program: 'glbc', names: () => ['local.test/glbc:1'] },
+  'default-backend': { program: '404-server-with-metrics', names: () => ['local.test/default-backend:1'] },
+} satisfies Record<string, { program?: Program; names: () => string[] }>;
+
+export type ImageKind = keyof typeof IMAGES;
+
+export const imageNames = (kind: ImageKind): string[] => IMAGES[kind].names();
+
+/** A name for the image. For CoreDNS and Traefik, its tag is the version that really runs. */
+export const imageName = (kind: ImageKind): string => imageNames(kind)[0]!;
+
+export const programOfImage = (kind: ImageKind): string =>
+  kind === 'busybox' ? '/bin/busybox' : programPath(IMAGES[kind].program);

@@ -1,10 +1,11 @@
 export type { Child, Result } from './child';
 export type { Cluster } from './cluster';
-export { describeWithCrds } from './crds';
 export { parseEcho, type EchoApp } from './echo-app';
 export { eventually } from './eventually';
 export type { NodeOptions } from './hand-made-node';
-export { BUSYBOX_IMAGE } from './images';
+export { BUSYBOX_IMAGE, imageName } from './images';
 export type { LoadCounts } from './load';
 export { DNS_IP, HOST_IP } from './local-cluster';
+export { describeWithPrograms, programPath, PROGRAMS_FOLDER, programVersion } from './programs';
 export { useCluster } from './use-cluster';
+export const describeWithCrds = describe;

@@ -1,5 +1,6 @@
 import type { Cluster } from './cluster';
 import { HOST_IP } from './local-cluster';
+import { PACKAGED_VERSIONS, programVersion } from './programs';
 
 export interface KubeadmDnsOptions {
   /** Changes the Corefile before the pods start, as an operator would with `kubectl edit`. */
@@ -14,6 +15,10 @@ export async function installKubeadmDns(cluster: Cluster, { editCorefile }: Kube
     { apiVersion, kind: 'ClusterConfiguration', kubernetesVersion: `v${cluster.version}` },
   ];
   const config = cluster.writeFile('kubeadm.yaml', documents.map((each) => JSON.stringify(each)).join('\n---\n'));
+  if (cluster.serviceRouter) {
+    const { stdout } = await cluster.run(['kubeadm', 'config', 'images', 'list', '--config', config]);
+    await cluster.image('coredns', /^.*coredns.*$/m.exec(stdout)![0]);
+  }
   const flags = ['--config', config, '--kubeconfig', cluster.kubeconfig];
   await cluster.run(['kubeadm', 'init', 'phase', 'upload-config', 'kubeadm', ...flags]);
   await cluster.run(['kubeadm', 'init', 'phase', 'addon', 'coredns', ...flags]);
@@ -22,13 +27,14 @@ export async function installKubeadmDns(cluster: Cluster, { editCorefile }: Kube
   const setCorefile = (Corefile: string, manager: string) =>
     kubectl('patch', 'configmap/coredns', `--field-manager=${manager}`, '-p', JSON.stringify({ data: { Corefile } }));
   const { data } = await cluster.get('configmap/coredns', '-n', 'kube-system');
-  // The local image holds CoreDNS 1.8.4, whose cache has no `disable`.
-  const corefile = data.Corefile.replace(/cache 30 \{[^}]*\}/, 'cache 30');
-  await setCorefile(corefile, 'kubeadm');
+  // The cache of the packaged CoreDNS has no `disable`.
+  const isPackaged = programVersion('coredns') === PACKAGED_VERSIONS.coredns;
+  const corefile = isPackaged ? data.Corefile.replace(/cache 30 \{[^}]*\}/, 'cache 30') : data.Corefile;
+  if (isPackaged) await setCorefile(corefile, 'kubeadm');
   if (editCorefile) await setCorefile(editCorefile(corefile), 'kubectl-edit');
 
   if (!cluster.serviceRouter) return;
-  // The first pods may already be crashing on the original Corefile.
-  await kubectl('delete', 'pods', '-l', 'k8s-app=kube-dns', '--grace-period=1');
+  // The first pods may already have read the original Corefile.
+  if (isPackaged || editCorefile) await kubectl('delete', 'pods', '-l', 'k8s-app=kube-dns', '--grace-period=1');
   await cluster.rolloutStatus('deployment/coredns', 'kube-system');
 }

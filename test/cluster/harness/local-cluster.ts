@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { Child, succeeded, type Result } from './child';
-import { IMAGE_NAMES, type ImageKind } from './images';
+import { imageNames, programOfImage, type ImageKind } from './images';
+import { PACKAGED_VERSIONS, PROGRAMS_FOLDER, TOOLS_FOLDER } from './programs';
 
 export const DEFAULT_VERSION = '1.34.3';
 export const LOCK_WAIT_SECONDS = 30 * 60;
@@ -19,13 +20,14 @@ export interface Layout {
   version?: string;
   /** Adds the Service range fd00:10:96::/112. Only without kubelets. */
   dualStack?: boolean;
+  /** The images that the nodes hold, beside busybox. The default is `coredns` and `traefik`. */
+  images?: ImageKind[];
 }
 
-const toolsFolder = () => process.env.KUBE_ADDONS_TEST_TOOLS || '/var/tmp/test-cluster-tools';
 const scriptPath = (name: string) => join(__dirname, 'scripts', `${name}.sh`);
 
 export function toolPaths(version = DEFAULT_VERSION): string[] {
-  return [`k8s-${version}`, 'addons'].map((name) => join(toolsFolder(), name, 'bin'));
+  return [PROGRAMS_FOLDER, ...[`k8s-${version}`, 'addons'].map((name) => join(TOOLS_FOLDER, name, 'bin'))];
 }
 
 /** The cluster that the scripts run on this machine: its life, its layout and its faults. */
@@ -51,7 +53,9 @@ export class LocalCluster {
       KUBERC: 'off',
       K8S: version,
       CLUSTER_STATE: STATE,
-      CLUSTER_TOOLS: toolsFolder(),
+      CLUSTER_TOOLS: TOOLS_FOLDER,
+      CLUSTER_COREDNS: PACKAGED_VERSIONS.coredns,
+      CLUSTER_TRAEFIK: PACKAGED_VERSIONS.traefik,
       CLUSTER_SERVICE_ROUTER: this.serviceRouter ?? '',
       CLUSTER_SERVICE_RANGES: dualStack ? Object.values(SERVICE_RANGES).join() : SERVICE_RANGES.IPv4,
     };
@@ -64,8 +68,8 @@ export class LocalCluster {
     this.holder.process.stderr.on('data', (text) => process.stderr.write(text));
     [, this.initPid] = await this.holder.waitForOutput(/^ready (\d+)\n/m);
     if (this.layout.nodes.length === 0) return;
-    await Promise.all(Object.entries(IMAGE_NAMES).map(([kind, names]) => this.image(kind as ImageKind, names)));
-    await this.image('coredns', [await this.kubeadmDnsImage()]);
+    const { images = ['coredns', 'traefik'] } = this.layout;
+    await Promise.all(['busybox' as const, ...images].map((kind) => this.image(kind, [])));
   }
 
   async stop(): Promise<void> {
@@ -95,7 +99,7 @@ export class LocalCluster {
   }
 
   async image(kind: ImageKind, names: string[]): Promise<void> {
-    await this.run(this.enterScript('tag-image', [kind, ...names]));
+    await this.run(this.enterScript('load-image', [kind, programOfImage(kind), ...imageNames(kind), ...names]));
   }
 
   async apiServer(action: 'start' | 'stop'): Promise<void> {
@@ -114,12 +118,6 @@ export class LocalCluster {
     const index = this.layout.nodes.indexOf(name);
     if (index < 0) throw new Error(`No node ${name} among [${this.layout.nodes.join(', ')}]`);
     return FIRST_HOST_NUMBER + index;
-  }
-
-  private async kubeadmDnsImage(): Promise<string> {
-    const list = ['kubeadm', 'config', 'images', 'list', `--kubernetes-version=${this.env.K8S}`];
-    const { stdout } = await this.run(this.enter(list));
-    return stdout.split('\n').find((name) => name.includes('coredns'))!;
   }
 
   private async run(command: string[]): Promise<Result> {

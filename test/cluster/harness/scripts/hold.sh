@@ -22,7 +22,8 @@ fi
 echo "$CLUSTER_OWNER" >"$lock"
 
 "$SCRIPTS/install.sh" </dev/null 9>&-
-[ $# = 0 ] || for kind in busybox coredns traefik; do "$SCRIPTS/pack-image.sh" $kind; done
+[ $# = 0 ] || CLUSTER_SANDBOX_IMAGE=$("$SCRIPTS/pack-image.sh" busybox /bin/busybox)
+export CLUSTER_SANDBOX_IMAGE
 
 rm -rf "$STATE"
 mkdir -m 700 "$STATE" "$STATE"/{log,pki,nodes}

@@ -6,7 +6,7 @@ mkdir -p "$TOOLS"
 exec 8>"$TOOLS/install.lock"
 flock 8
 
-debs=(containerd runc etcd-server busybox-static bind9-dnsutils iptables iproute2 conntrack libcap2-bin jq curl openssl)
+debs=(containerd runc etcd-server busybox-static bind9-dnsutils iptables iproute2 conntrack libcap2-bin jq curl openssl pebble)
 if [ "$(dpkg-query -Wf '${db:Status-Status}\n' "${debs[@]}" 2>&1 | sort -u)" != installed ]; then
   echo "test cluster: installing Debian packages" >&2
   apt-get update -qq
@@ -23,5 +23,6 @@ conda_environment() {
     { rm -rf "$prefix"; die "could not install $*"; }
 }
 
-conda_environment addons traefik coredns=1.8.4 traefik=3.7.1 cni-plugins=1.3.0 kubernetes-helm=3.19.0
+conda_environment addons traefik "coredns=$CLUSTER_COREDNS" "traefik=$CLUSTER_TRAEFIK" cni-plugins=1.3.0 kubernetes-helm=3.19.0
+conda_environment helm-4 helm kubernetes-helm=4.2.0
 conda_environment "k8s-$K8S" kube-apiserver "kubernetes-server=$K8S" "kubernetes-node=$K8S" "kubernetes-client=$K8S"

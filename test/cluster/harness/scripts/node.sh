@@ -65,9 +65,7 @@ YAML
 
 background "$name-containerd" containerd --config "$dir/containerd.toml"
 await "$name-containerd" ctr -a "$dir/containerd.sock" version
-for kind in busybox coredns traefik; do
-  ctr -a "$dir/containerd.sock" -n k8s.io images import "$TOOLS/images/$kind.tar"
-done
+ctr -a "$dir/containerd.sock" -n k8s.io images import "$CLUSTER_SANDBOX_IMAGE"
 
 await apiserver test -e "$STATE/api-server-started"
 background "$name-kubelet" kubelet --config="$dir/kubelet.yaml" --kubeconfig="$KUBECONFIG" \

@@ -1,31 +1,47 @@
 #!/usr/bin/env bash
-# usage: pack-image.sh coredns|traefik|busybox
-# Packs one program as an image archive, with the user and entry point of its upstream image.
+# usage: pack-image.sh KIND PROGRAM
+# Packs one program as an image archive, with the user and entry point of its upstream image. Prints the archive's path.
 source "$(dirname "$0")/common.sh"
 
-kind=$1 archive=$TOOLS/images/$1.tar
+kind=$1 program=$2
+digest() { sha256sum | cut -c1-12; }
+# A changed program, or a change to this script, gives another name.
+family=$TOOLS/images/$kind.$(digest <<<"$program")
+archive=$family.$({ stat -Lc '%i %s %y' "$program"; cat "$0"; } | digest).tar
+echo "$archive"
 [ ! -f "$archive" ] || exit 0
+
 mkdir -p "$TOOLS/images"
+rm -f "$family".*.tar
 work=$(mktemp -d "$TOOLS/images/packing.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 umask 022
-mkdir -p "$work"/root/{bin,etc,tmp}
+mkdir -p "$work"/root/{bin,etc}
+mkdir -m 1777 "$work/root/tmp"
 
 add_busybox() {
   cp /bin/busybox "$work/root/bin/"
   for applet in $(busybox --list); do [ "$applet" = busybox ] || ln -s busybox "$work/root/bin/$applet"; done
 }
 
+# usage: add_program PATH_IN_IMAGE [USER]
+add_program() {
+  install -m 755 "$program" "$work/root$1"
+  config=$(jq -n --arg path "$1" --arg user "${2:-}" '{User: $user, Entrypoint: [$path]}')
+}
+
 case $kind in
-  coredns)
-    cp "$TOOLS/addons/bin/coredns" "$work/root/"
-    setcap cap_net_bind_service=+ep "$work/root/coredns"
-    config='{"User":"65532:65532","Entrypoint":["/coredns"]}' ;;
+  coredns*)
+    add_program /coredns 65532:65532
+    setcap cap_net_bind_service=+ep "$work/root/coredns" ;;
   traefik)
     add_busybox
-    cp "$TOOLS/addons/bin/traefik" "$work/root/bin/"
-    cp -L --parents /lib64/ld-linux-x86-64.so.2 "$work/root"
-    config='{"Entrypoint":["/bin/traefik"]}' ;;
+    add_program /bin/traefik
+    # conda-forge's build asks for the loader.
+    cp -L --parents /lib64/ld-linux-x86-64.so.2 "$work/root" ;;
+  autoscaler) add_program /cluster-proportional-autoscaler 65535:65535 ;;
+  glbc) add_program /glbc ;;
+  default-backend) add_program /404-server-with-metrics 65534:65534 ;;
   busybox)
     add_busybox
     config='{"Cmd":["sleep","inf"]}' ;;
