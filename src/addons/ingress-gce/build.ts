@@ -21,6 +21,7 @@ function versionOf({ props, diagnostics }: Context<IngressGceSettings>): string 
   if (version && !isAtLeast(version, OLDEST_GLBC)) {
     const ownNumbering = props.version ? '' : ' If the tag is your own numbering, set version.';
     diagnostics.error(
+      'version-too-old',
       [props.version ? 'version' : 'image'],
       `version ${version} is too old. Build ${OLDEST_GLBC} or later.${ownNumbering}`,
     );
@@ -32,12 +33,14 @@ function checkDistribution({ props: { cluster }, diagnostics }: Context): void {
   const path = ['cluster', 'distribution'];
   if (cluster.distribution === 'gke') {
     diagnostics.error(
+      'bundled-ingress-gce',
       path,
       'GKE runs its own ingress-gce, and two would fight over the same load balancers. ' +
         'Remove this add-on, and keep the HttpLoadBalancing add-on of GKE on.',
     );
   } else if (cluster.distribution === 'eks' || cluster.distribution === 'aks') {
     diagnostics.warn(
+      'not-compute-engine',
       path,
       `ingress-gce balances over Compute Engine instances, which the nodes of ${distributionOf(cluster).title} are not. Use Traefik.`,
     );

@@ -21,17 +21,28 @@ const TYPE_OF_FIELD: Record<Field, Credentials['type']> = {
 
 export function checkCredentials({ props: { credentials }, diagnostics }: Context<IngressGceSettings>): void {
   const { type, path, holds, secretName } = credentials;
-  const refuse = (field: Field, message: string): void => diagnostics.error(['credentials', field], message);
+  const refuse = (id: string, field: Field, message: string): void =>
+    diagnostics.error(id, ['credentials', field], message);
   for (const [field, owner] of Object.entries(TYPE_OF_FIELD) as [Field, string][]) {
     if (owner !== type && credentials[field] !== undefined)
-      refuse(field, `has no effect with type: ${type}. Remove it, or set type: ${owner}.`);
+      refuse('no-effect', field, `has no effect with type: ${type}. Remove it, or set type: ${owner}.`);
   }
   if (type === 'Secret' && !secretName)
-    refuse('secretName', "is required with type: Secret. Name the Secret that holds the service account's key.");
+    refuse(
+      'missing-value',
+      'secretName',
+      "is required with type: Secret. Name the Secret that holds the service account's key.",
+    );
   if (type !== 'HostFile') return;
-  if (!path) refuse('path', 'is required with type: HostFile. Say where the file is on the control plane nodes.');
+  if (!path)
+    refuse(
+      'missing-value',
+      'path',
+      'is required with type: HostFile. Say where the file is on the control plane nodes.',
+    );
   if (path?.endsWith('.conf') && !holds)
     refuse(
+      'missing-value',
       'holds',
       'is required for a .conf file. Set gce.conf if it is the whole configuration, or key if a JSON key.',
     );
@@ -63,10 +74,15 @@ export function inspectHostFile(pod: PodSpec, { placement, cluster }: IngressGce
   const cause = 'the credentials are a file on the control plane nodes, and a pod on any other node would never start.';
   if (placement.controlPlane !== 'require') {
     found.error(
+      'host-file-placement',
       ['placement', 'controlPlane'],
       `${cause} Set placement.controlPlane: require, or use credentials.type: Secret.`,
     );
   } else if (roleLabelOf(cluster) && !onlyOnControlPlane(pod)) {
-    found.error(['placement'], `${cause} Keep the node affinity, or use credentials.type: Secret.`);
+    found.error(
+      'host-file-placement',
+      ['placement'],
+      `${cause} Keep the node affinity, or use credentials.type: Secret.`,
+    );
   }
 }

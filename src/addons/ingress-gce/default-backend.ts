@@ -23,6 +23,7 @@ export function buildDefaultBackend(controller: Context<IngressGceSettings>): { 
   const selector = identityLabels(context);
   if (nodePort !== undefined && (nodePort < 30000 || nodePort > 32767)) {
     context.diagnostics.warn(
+      'node-port-range',
       ['defaultBackend', 'nodePort'],
       `${nodePort} is outside 30000-32767, the usual range of node ports. Use one inside, unless your cluster's differs.`,
     );
@@ -60,10 +61,18 @@ export function buildDefaultBackend(controller: Context<IngressGceSettings>): { 
 export function inspectDefaultBackendService(service: KubeObject, found: Diagnostics): void {
   const ports = valueAt(service, ['spec', 'ports']);
   if (!Array.isArray(ports) || !ports.some((port) => valueAt(port, ['name']) === BACKEND_PORT_NAME)) {
-    found.error([], `the controller exits unless this Service has a port named ${BACKEND_PORT_NAME}. Keep that name.`);
+    found.error(
+      'default-backend-service',
+      [],
+      `the controller exits unless this Service has a port named ${BACKEND_PORT_NAME}. Keep that name.`,
+    );
   }
   const usesNegs = service.metadata.annotations?.['cloud.google.com/neg'] !== undefined;
   if (!usesNegs && !['NodePort', 'LoadBalancer'].includes(String(valueAt(service, ['spec', 'type'])))) {
-    found.error([], 'the load balancer reaches the default backend through a node port. Keep type: NodePort.');
+    found.error(
+      'default-backend-service',
+      [],
+      'the load balancer reaches the default backend through a node port. Keep type: NodePort.',
+    );
   }
 }

@@ -28,11 +28,20 @@ function checkExtraArgs({ props, diagnostics }: Context<IngressGceSettings>, our
     const [name = '', value = 'true'] = arg.slice(2).split('=');
     const isOn = !/^(?:0|f|false)$/i.test(value);
     if (Object.hasOwn(ours, name)) {
-      diagnostics.error(path, `--${name} is already set by kube-addons. Use ${PROP_OF_FLAG.get(name) ?? 'patch'}.`);
+      diagnostics.error(
+        'conflicting-props',
+        path,
+        `--${name} is already set by kube-addons. Use ${PROP_OF_FLAG.get(name) ?? 'patch'}.`,
+      );
     } else if (name === 'gate-l4-by-lock' && !isOn) {
-      diagnostics.error(path, 'the controller exits if this is off while it elects leaders. Remove it.');
+      diagnostics.error(
+        'invalid-value',
+        path,
+        'the controller exits if this is off while it elects leaders. Remove it.',
+      );
     } else if (isOn && NEEDS_PERMISSIONS.has(name) && !props.patch?.clusterRole) {
       diagnostics.warn(
+        'missing-permissions',
         path,
         `--${name} needs permissions on ${NEEDS_PERMISSIONS.get(name)}, which we do not grant. ` +
           'Add them with patch.clusterRole.',

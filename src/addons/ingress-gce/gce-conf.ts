@@ -32,10 +32,15 @@ export function checkGceConf({ props, diagnostics }: Context<IngressGceSettings>
   if (hasOwnGceConf(props)) {
     for (const [key, value] of Object.entries(props)) {
       if (!Object.hasOwn(gceConfShape, key) || value === undefined) continue;
-      diagnostics.error([key], 'has no effect, because the host file is the whole gce.conf. Set it in that file.');
+      diagnostics.error(
+        'no-effect',
+        [key],
+        'has no effect, because the host file is the whole gce.conf. Set it in that file.',
+      );
     }
   } else if (!props.nodeTags) {
     diagnostics.warn(
+      'missing-node-tags',
       ['nodeTags'],
       'is not set, so the controller makes no firewall rule unless each instance has a network tag that its name ' +
         "starts with. List your nodes' tags.",

@@ -1,5 +1,5 @@
 import { startsWith, withValueAt } from '../../kube/json';
-import { InputError, type Problem } from '../../kube/problems';
+import { attempt, InputError } from '../../kube/problems';
 import { findCredentials } from '../../schema/credentials';
 import type { Rendered } from '../../workload/render';
 
@@ -12,12 +12,11 @@ export function refusePastedCredentials(input: unknown, render: (input: unknown)
   const paths = findCredentials(input);
   if (paths.length === 0) return render(input);
 
-  let others: readonly Problem[] = [];
-  try {
-    render(paths.reduce((rest, path) => withValueAt(rest, path, undefined), input));
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    others = error.problems.filter(({ path }) => !paths.some((it) => startsWith(path, it) || startsWith(it, path)));
-  }
-  throw new InputError([...paths.map((path) => ({ path, message: MESSAGE })), ...others]);
+  const { problems = [] } = attempt(() =>
+    render(paths.reduce((rest, path) => withValueAt(rest, path, undefined), input)),
+  );
+  throw new InputError([
+    ...paths.map((path) => ({ id: 'pasted-credentials', path, message: MESSAGE })),
+    ...problems.filter(({ path }) => !paths.some((it) => startsWith(path, it) || startsWith(it, path))),
+  ]);
 }
