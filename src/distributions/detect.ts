@@ -1,7 +1,8 @@
 import { valueAt } from '../kube/json';
 import type { KubeObject } from '../kube/types';
 import { isAtLeast, parseVersion } from '../kube/version';
-import { type DistributionName, ROLE_LABELS } from './table';
+import { ROLE_LABELS } from '../kube/well-known';
+import type { DistributionName } from './table';
 
 // Each pattern is tried on a node's label keys, annotation keys, provider id, operating system and kubelet version.
 // kind and minikube are built on kubeadm, so they come before it.

@@ -28,9 +28,14 @@ export function apiGroupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }
 
+/** As in `apps/Deployment`, or `/Service` for the core group. */
+export function groupAndKindOf({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
+  return `${apiGroupOf(apiVersion)}/${kind}`;
+}
+
 /** Where a built-in kind keeps its pod template. */
-export function podTemplatePath({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): Path | undefined {
-  return TEMPLATE_PATHS.get(`${apiGroupOf(apiVersion)}/${kind}`);
+export function podTemplatePath(object: Pick<KubeObject, 'apiVersion' | 'kind'>): Path | undefined {
+  return TEMPLATE_PATHS.get(groupAndKindOf(object));
 }
 
 function templatesIn(value: unknown, path: Path): Path[] {

@@ -36,5 +36,9 @@ export function matchesSelector(labels: Labels, selector: LabelSelector | undefi
 export function tolerates(toleration: Toleration, taint: Taint): boolean {
   if (toleration.effect && toleration.effect !== taint.effect) return false;
   if (toleration.key && toleration.key !== taint.key) return false;
-  return toleration.operator === 'Exists' || (toleration.value ?? '') === (taint.value ?? '');
+  const { operator } = toleration;
+  const value = toleration.value ?? '';
+  if (!operator || operator === 'Equal') return value === (taint.value ?? '');
+  // Exists, Gt and Lt ask of the taint's value what they ask of a label's.
+  return meetsRequirement({ taint: taint.value ?? '' }, { key: 'taint', operator, values: [value] });
 }

@@ -156,6 +156,12 @@ export interface PodSpec {
   [field: string]: unknown;
 }
 
+/** The fields of a pod that placement reads and writes. */
+export type Scheduling = Pick<
+  PodSpec,
+  'nodeSelector' | 'tolerations' | 'affinity' | 'topologySpreadConstraints' | 'priorityClassName'
+>;
+
 export interface PolicyRule {
   apiGroups: string[];
   resources: string[];

@@ -1,5 +1,12 @@
 export const CONTROL_PLANE_KEY = 'node-role.kubernetes.io/control-plane';
 export const LEGACY_ROLE_KEY = 'node-role.kubernetes.io/master';
+/** Any of these labels marks a control plane node, whatever its value. The last two are MicroK8s's and RKE1's. */
+export const ROLE_LABELS: readonly string[] = [
+  CONTROL_PLANE_KEY,
+  LEGACY_ROLE_KEY,
+  'node.kubernetes.io/microk8s-controlplane',
+  'node-role.kubernetes.io/controlplane',
+];
 export const ETCD_ROLE_KEY = 'node-role.kubernetes.io/etcd';
 export const CRITICAL_ADDONS_KEY = 'CriticalAddonsOnly';
 export const UNINITIALIZED_KEY = 'node.cloudprovider.kubernetes.io/uninitialized';
@@ -8,6 +15,7 @@ export const UNREACHABLE_KEY = 'node.kubernetes.io/unreachable';
 
 export const EXCLUDE_FROM_LOAD_BALANCERS_LABEL = 'node.kubernetes.io/exclude-from-external-load-balancers';
 export const HOSTNAME_LABEL = 'kubernetes.io/hostname';
+export const REVISION_LABEL = 'pod-template-hash';
 export const OS_LABEL = 'kubernetes.io/os';
 export const ZONE_LABEL = 'topology.kubernetes.io/zone';
 export const POD_SECURITY_LABEL = 'pod-security.kubernetes.io/enforce';

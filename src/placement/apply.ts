@@ -1,11 +1,12 @@
 import { supports } from '../distributions/features';
 import { plainCopy, unlessEmpty } from '../kube/json';
-import type { Affinity, LabelSelector, PodSpec, Toleration, TopologySpreadConstraint } from '../kube/types';
+import type { Affinity, LabelSelector, Scheduling, Toleration, TopologySpreadConstraint } from '../kube/types';
 import {
   CONTROL_PLANE_KEY,
   CRITICAL_ADDONS_KEY,
   HOSTNAME_LABEL,
   LEGACY_ROLE_KEY,
+  REVISION_LABEL,
   UNINITIALIZED_KEY,
   ZONE_LABEL,
 } from '../kube/well-known';
@@ -13,11 +14,7 @@ import { type Cluster, distributionOf, roleLabelOf } from './cluster';
 import { mergeAffinity, mergeTolerations } from './merge';
 import { optsIn, type Placement } from './schema';
 
-/** The fields of a pod that placement reads and writes. */
-export type Scheduling = Pick<
-  PodSpec,
-  'nodeSelector' | 'tolerations' | 'affinity' | 'topologySpreadConstraints' | 'priorityClassName'
->;
+export type { Scheduling };
 
 /** The pods that are spread apart from each other. */
 export interface Replicas {
@@ -61,7 +58,7 @@ function nodeSpread(isHard: boolean, { kind, selector }: Replicas, cluster: Clus
     // Otherwise a node that the pods cannot use counts as an empty one, and holds the others back.
     nodeTaintsPolicy: has('spreadNodeTaintsPolicy') ? 'Honor' : undefined,
     // Otherwise the pods that a rollout is about to remove count too, and the new ones end up together.
-    matchLabelKeys: kind === 'Deployment' && has('spreadMatchLabelKeys') ? ['pod-template-hash'] : undefined,
+    matchLabelKeys: kind === 'Deployment' && has('spreadMatchLabelKeys') ? [REVISION_LABEL] : undefined,
   };
 }
 

@@ -1,16 +1,9 @@
 import { FEATURE_VERSIONS } from '../distributions/features';
-import { ROLE_LABELS } from '../distributions/table';
+import { contradictedLabel, countsTaintedNodes, nodeConditions, onlyOnControlPlane } from '../kube/predicates';
 import type { Diagnostics } from '../kube/problems';
-import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../kube/well-known';
+import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY, ROLE_LABELS } from '../kube/well-known';
 import type { Scheduling } from './apply';
-import { type Cluster, distributionOf, roleLabelOf } from './cluster';
-import {
-  contradictedLabel,
-  countsTaintedNodes,
-  nodeConditions,
-  onlyOnControlPlane,
-  toleratesControlPlane,
-} from './reach';
+import { type Cluster, distributionOf, roleLabelOf, toleratesControlPlane } from './cluster';
 import { optsIn, type Placement } from './schema';
 
 const MODE = ['placement', 'controlPlane'];
@@ -89,7 +82,7 @@ export function checkPlacedPod(
         remedies.pinnedValue,
     );
   }
-  if (onlyOnControlPlane(pod) && !toleratesControlPlane(pod) && !distributionOf(cluster).untainted) {
+  if (onlyOnControlPlane(pod) && !toleratesControlPlane(pod, cluster) && !distributionOf(cluster).untainted) {
     diagnostics.warn(
       MODE,
       `the pods select control plane nodes but do not tolerate their taint. ${remedies.untolerated}`,

@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { ASSUMED_KUBERNETES, OLDEST_KUBERNETES } from '../distributions/features';
 import { type Distribution, DISTRIBUTION_NAMES, DISTRIBUTIONS, UNKNOWN_DISTRIBUTION } from '../distributions/table';
+import { neverOnControlPlane, onlyOnControlPlane, toleratesEitherRoleKey, toleratesKey } from '../kube/predicates';
+import type { Scheduling } from '../kube/types';
 import { isAtLeast } from '../kube/version';
-import { LEGACY_ROLE_KEY } from '../kube/well-known';
+import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../kube/well-known';
 import { cidr } from '../schema/addresses';
 import { count, matching, version } from '../schema/fields';
 
@@ -51,4 +53,15 @@ export function distributionOf({ distribution }: Cluster): Distribution {
 export function roleLabelOf(cluster: Cluster): string | undefined {
   const { roleLabel, roleLabelSince } = distributionOf(cluster);
   return roleLabelSince && !isAtLeast(cluster.kubernetesVersion, roleLabelSince) ? LEGACY_ROLE_KEY : roleLabel;
+}
+
+/** Whether the pod gets past this cluster's taint. OpenShift keeps the old key, which the others left in 1.24. */
+export function toleratesControlPlane(pod: Scheduling, cluster: Cluster): boolean {
+  const hasOldTaint = cluster.distribution === 'openshift' || !isAtLeast(cluster.kubernetesVersion, '1.24');
+  return toleratesKey(pod, hasOldTaint ? LEGACY_ROLE_KEY : CONTROL_PLANE_KEY);
+}
+
+export function mayRunOnControlPlane(pod: Scheduling, cluster: Cluster): boolean {
+  if (!roleLabelOf(cluster) || neverOnControlPlane(pod)) return false;
+  return toleratesEitherRoleKey(pod) || onlyOnControlPlane(pod) || !!distributionOf(cluster).untainted;
 }

@@ -1,11 +1,6 @@
 import { checkPlacedPod } from '../../placement/checks';
-import { roleLabelOf } from '../../placement/cluster';
-import {
-  mayRunOnControlPlane,
-  neverOnControlPlane,
-  onlyOnControlPlane,
-  toleratesControlPlane,
-} from '../../placement/reach';
+import { neverOnControlPlane, onlyOnControlPlane } from '../../kube/predicates';
+import { mayRunOnControlPlane, roleLabelOf, toleratesControlPlane } from '../../placement/cluster';
 import { optsIn } from '../../placement/schema';
 import type { Check } from './subject';
 
@@ -20,7 +15,7 @@ export const checkIntent: Check = ({ pod }, { props: { placement, cluster }, dia
   const mode = placement.controlPlane;
   const lostAffinity =
     (mode === 'require' && !onlyOnControlPlane(pod)) || (mode === 'avoid' && !neverOnControlPlane(pod));
-  if ((lostAffinity && roleLabelOf(cluster)) || (optsIn(placement) && !toleratesControlPlane(pod))) {
+  if ((lostAffinity && roleLabelOf(cluster)) || (optsIn(placement) && !toleratesControlPlane(pod, cluster))) {
     diagnostics.error(
       ['placement'],
       `the pods no longer follow placement.controlPlane: ${mode}. ` +

@@ -1,7 +1,6 @@
 import { ownerOfPort } from '../../distributions/ports';
 import { hostPortsOf } from '../../kube/pod-spec';
-import { distributionOf } from '../../placement/cluster';
-import { mayRunOnControlPlane } from '../../placement/reach';
+import { distributionOf, mayRunOnControlPlane } from '../../placement/cluster';
 import type { Check } from './subject';
 
 export const checkListeners: Check = ({ pod, portPaths }, { diagnostics }) => {

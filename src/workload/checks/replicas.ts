@@ -1,7 +1,7 @@
 import { valueAt } from '../../kube/json';
 import { hostPortsOf } from '../../kube/pod-spec';
-import { onlyOnControlPlane } from '../../placement/reach';
-import { isOnePerNode, replicaCeiling } from '../controller';
+import { isOnePerNode, onlyOnControlPlane } from '../../kube/predicates';
+import { replicaCeiling } from '../controller';
 import type { Check } from './subject';
 
 export const checkReplicas: Check = ({ object, pod, podLabels, scalesUpTo, serves }, context) => {

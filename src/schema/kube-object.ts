@@ -1,0 +1,44 @@
+import type * as z from 'zod';
+import { isRecord } from '../kube/json';
+import type { Problem } from '../kube/problems';
+import { shapeOf } from '../kube/shapes';
+import type { KubeObject } from '../kube/types';
+import { toProblems, wordIssue } from './explain';
+
+const TEXT_MAPS = ['labels', 'annotations', 'matchLabels', 'nodeSelector'];
+
+// Kubernetes reads a null field as an absent one, and a null label as an empty one.
+function withoutNulls(value: unknown, key = ''): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([name, member]) => {
+      if (member === null) return TEXT_MAPS.includes(key) ? [[name, '']] : [];
+      return [[name, withoutNulls(member, name)]];
+    }),
+  );
+}
+
+export interface Reading<T> {
+  /** What was given or, if the shape met a null in it, a copy without nulls. */
+  value: T;
+  /** Fields that are missing or of the wrong type. Nothing can be relied on while there is one. */
+  problems: Problem[];
+  /** Operators, effects and the like that we do not know: a mistake in a manifest, a newer Kubernetes in a snapshot. */
+  unknownChoices: Problem[];
+}
+
+/** Checks part of an object against a shape from `kube/shapes`. */
+export function readShape<T>(given: T, shape: z.ZodType): Reading<T> {
+  if (shape.safeParse(given).success) return { value: given, problems: [], unknownChoices: [] };
+  const value = withoutNulls(given) as T;
+  const issues = shape.safeParse(value, { error: wordIssue, reportInput: true }).error?.issues ?? [];
+  return {
+    value,
+    problems: toProblems(issues.filter(({ code }) => code !== 'invalid_value')),
+    unknownChoices: toProblems(issues.filter(({ code }) => code === 'invalid_value')),
+  };
+}
+
+/** Checks the fields that we read in an object of any kind. */
+export const readObject = (object: KubeObject): Reading<KubeObject> => readShape(object, shapeOf(object));
