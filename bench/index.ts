@@ -1,6 +1,5 @@
 // Usage: npm run bench -- [NAME...] [--chart FOLDER]...
 import { parseArgs } from 'node:util';
-import * as cdk8s from './cdk8s';
 import * as check from './check';
 import * as fleet from './fleet';
 import * as limits from './limits';
@@ -16,7 +15,6 @@ const { values, positionals } = parseArgs({
 const BENCHMARKS: Record<string, () => Promise<Row[]>> = {
   synth: () => synth.measure(values.chart),
   fleet: fleet.measure,
-  cdk8s: cdk8s.measure,
   check: check.measure,
   migrate: migrate.measure,
   limits: limits.measure,

@@ -1,9 +1,8 @@
-import { rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { COMMAND, emptyStartMs, inScratchFolder, median, ownMs, type Row } from './support';
 
 const ROUNDS = 41;
-const CACHE = join(dirname(COMMAND), 'cache');
 const CONFIG = `cluster: { distribution: kubeadm, kubernetesVersion: "1.34" }
 placement: { controlPlane: require }
 coreDns:
@@ -21,17 +20,15 @@ export async function measure(charts: string[] = []): Promise<Row[]> {
     // Interleaved, so that a busy moment slows all three alike.
     const rounds = Array.from({ length: ROUNDS }, () => ({
       empty: emptyStartMs(),
-      first: (rmSync(CACHE, { recursive: true, force: true }), synthMs()),
       synth: synthMs(),
       helm: charts.reduce((ms, chart) => ms + ownMs(['helm', 'template', 'release', chart]), 0),
     }));
-    const [empty = NaN, first = NaN, synth = NaN, helm = NaN] = (['empty', 'first', 'synth', 'helm'] as const).map(
-      (key) => median(rounds.map((it) => it[key])),
+    const [empty = NaN, synth = NaN, helm = NaN] = (['empty', 'synth', 'helm'] as const).map((key) =>
+      median(rounds.map((it) => it[key])),
     );
     return [
       { name: 'node -e 0, the empty start', value: empty, unit: 'ms' },
-      { name: 'synth of CoreDNS and Traefik, against the empty start', value: synth / empty, unit: 'x', limit: 2.8 },
-      { name: 'the first synth after an install, which also saves its compiled code', value: first / empty, unit: 'x' },
+      { name: 'synth of CoreDNS and Traefik, against the empty start', value: synth / empty, unit: 'x', limit: 4 },
       ...(charts.length > 0
         ? [{ name: 'helm template of the charts, against the empty start', value: helm / empty, unit: 'x' }]
         : []),

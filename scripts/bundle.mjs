@@ -1,5 +1,4 @@
 // Bundles the command into one file: finding and reading hundreds of modules would take longer than its work.
-import { createHash } from 'node:crypto';
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
@@ -23,27 +22,19 @@ function noticeOf(folder) {
   return [`== ${name} ${version} (${license})`, ...texts].join('\n\n');
 }
 
-const options = { bundle: true, minify: true, platform: 'node', target: 'node20', logLevel: 'warning' };
-const bundle = join(dirname(command), 'commands.js');
-
 const { metafile } = await build({
-  ...options,
   entryPoints: ['src/cli/bin.ts'],
-  outfile: bundle,
+  outfile: command,
+  bundle: true,
+  minify: true,
+  platform: 'node',
+  target: 'node20',
+  logLevel: 'warning',
   banner: {
-    js: `// Holds code from other packages. Their licences are in ${NOTICES}, beside this file.\n(function (require) {`,
+    js: `#!/usr/bin/env node\n// Holds code from other packages. Their licences are in ${NOTICES}, beside this file.`,
   },
-  // The launcher calls this function.
-  footer: { js: '})' },
   define: { PACKAGE_VERSION: JSON.stringify(version) },
   metafile: true,
-});
-await build({
-  ...options,
-  entryPoints: ['src/cli/launcher.ts'],
-  outfile: command,
-  banner: { js: '#!/usr/bin/env node' },
-  define: { BUNDLE_HASH: JSON.stringify(createHash('sha256').update(readFileSync(bundle)).digest('hex').slice(0, 16)) },
 });
 chmodSync(command, 0o755);
 

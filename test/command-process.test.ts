@@ -1,10 +1,14 @@
 // What only the built command, as a process of its own, can show.
-import { spawnSync } from 'node:child_process';
-import { cpSync, readdirSync, writeFileSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, readdirSync, readFileSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { renderConfig, toYaml } from '../src';
+import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../src/kube/well-known';
 import { tempFolder } from './support/cli';
 import { ROOT } from './support/project';
+
+const COMMAND = join(ROOT, 'lib/bin/kube-addons.js');
 
 // Far more output than a pipe holds.
 const traefik = Array.from({ length: 40 }, (_, index) => ({
@@ -13,38 +17,48 @@ const traefik = Array.from({ length: 40 }, (_, index) => ({
 }));
 const expected = toYaml(renderConfig({ traefik }).objects);
 
-function install() {
-  const folder = tempFolder({ 'addons.yaml': JSON.stringify({ traefik }) });
-  cpSync(join(ROOT, 'lib/bin'), folder, { recursive: true, filter: (path) => !path.endsWith('cache') });
-  const synth = (rest = '') => {
-    const line = `'${process.execPath}' kube-addons.js synth ${rest}`;
-    const { status, stdout, stderr } = spawnSync('bash', ['--norc', '-o', 'pipefail', '-c', line], {
-      cwd: folder,
-      encoding: 'utf8',
-    });
-    return { status, stdout, stderr };
-  };
-  return { cache: join(folder, 'cache'), synth };
+function synth(rest: string) {
+  const cwd = tempFolder({ 'addons.yaml': JSON.stringify({ traefik }) });
+  const line = `'${process.execPath}' '${COMMAND}' synth ${rest}`;
+  const { status, stdout, stderr } = spawnSync('bash', ['--norc', '-o', 'pipefail', '-c', line], {
+    cwd,
+    encoding: 'utf8',
+  });
+  return { status, stdout, stderr };
 }
 const FINE = { status: 0, stdout: expected, stderr: '' };
 
-test('every run prints the same bytes: the first, one from the cache, and one after the cache was damaged', () => {
-  const { cache, synth } = install();
-  expect(synth()).toEqual(FINE);
-  expect(readdirSync(cache)).toHaveLength(1);
-  expect(synth()).toEqual(FINE);
-  writeFileSync(join(cache, readdirSync(cache)[0]!), 'damaged');
-  expect(synth()).toEqual(FINE);
+test('a run writes nothing into the installed package', () => {
+  const installed = tempFolder();
+  cpSync(join(ROOT, 'lib/bin'), installed, { recursive: true });
+  const before = readdirSync(installed);
+  const { status } = spawnSync(process.execPath, [join(installed, 'kube-addons.js'), 'synth', '-'], {
+    input: 'coreDns: {}',
+  });
+  expect([status, readdirSync(installed)]).toEqual([0, before]);
 });
 
-test('it runs where the cache cannot be written', () => {
-  const { cache, synth } = install();
-  writeFileSync(cache, 'a file in the way');
-  expect(synth()).toEqual(FINE);
+test('a full disk under standard output is an error', () => {
+  expect(synth('> /dev/full')).toEqual({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringMatching(/^error: standard output.*\n$/),
+  });
+});
+
+test.each(['SIGINT', 'SIGTERM'] as const)('migrate --write, stopped by %s, leaves only whole files', async (signal) => {
+  const before = `nodeSelector: { ${LEGACY_ROLE_KEY}: "" }\n`;
+  const names = Array.from({ length: 3000 }, (_, index) => `${index}.yaml`);
+  const cwd = tempFolder(Object.fromEntries(names.map((name) => [name, before])));
+  const child = spawn(process.execPath, [COMMAND, 'migrate', '.', '--write'], { cwd, stdio: 'ignore' });
+  const watcher = watch(cwd, () => (watcher.close(), child.kill(signal)));
+  expect(await once(child, 'exit')).toEqual([null, signal]);
+  expect(readdirSync(cwd).sort()).toEqual(names.sort());
+  const texts = new Set(names.map((name) => readFileSync(join(cwd, name), 'utf8')));
+  expect([before, before.replace(LEGACY_ROLE_KEY, CONTROL_PLANE_KEY)]).toEqual(expect.arrayContaining([...texts]));
 });
 
 test('a slow reader gets everything, and one that leaves early is no error', () => {
-  const { synth } = install();
   expect(synth('| (sleep 1; cat)')).toEqual(FINE);
   expect(synth('| head -1')).toEqual({ ...FINE, stdout: '---\n' });
 });

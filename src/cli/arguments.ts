@@ -1,5 +1,5 @@
 import { parseArgs, type ParseArgsConfig } from 'node:util';
-import { InputError, refuse } from '../kube/problems';
+import { refuse, throwIfAny } from '../kube/problems';
 import { suggest } from '../schema/explain';
 
 type Options = NonNullable<ParseArgsConfig['options']>;
@@ -9,19 +9,19 @@ export function parseArguments<const T extends Options>(args: string[], options:
   const flags = [...Object.keys(options), 'help'].map((name) => `--${name}`);
   const unknown = parseArgs({ args, options, strict: false, tokens: true }).tokens.flatMap((token) =>
     token.kind === 'option' && !Object.hasOwn(options, token.name)
-      ? [{ path: [], message: `${token.rawName} is not an option. ${suggest(token.rawName, flags)}` }]
+      ? [{ id: 'usage', path: [], message: `${token.rawName} is not an option. ${suggest(token.rawName, flags)}` }]
       : [],
   );
-  if (unknown.length > 0) throw new InputError(unknown);
+  throwIfAny(unknown);
   try {
     return parseArgs({ args, options, allowPositionals: true });
   } catch (error) {
-    return refuse((error as Error).message.replaceAll('\n', ' '));
+    return refuse('usage', (error as Error).message.replaceAll('\n', ' '));
   }
 }
 
 /** The choice that a flag's value names, in any letter case. */
 export function oneOf<const T extends string>(flag: string, value: string, choices: readonly T[]): T {
   const choice = choices.find((it) => it.toLowerCase() === value.toLowerCase());
-  return choice ?? refuse(`${flag}: ${JSON.stringify(value)} is not allowed. ${suggest(value, choices)}`);
+  return choice ?? refuse('usage', `${flag}: ${JSON.stringify(value)} is not allowed. ${suggest(value, choices)}`);
 }

@@ -1,8 +1,10 @@
-import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Problem } from '../kube/problems';
 import { type IgnoreRules, isIgnored, isInside, rulesAround, rulesIn } from './gitignore';
-import { explainFileError } from './sources';
+import { fileProblem } from './sources';
+
+const MANIFEST_NAME = /\.(?:ya?ml|json)$|^kustomization$/i;
 
 export interface FoundFile {
   /** As reached from the path that was given. */
@@ -19,15 +21,21 @@ export interface FileTree {
   warnings: Problem[];
 }
 
-/** Every file under the paths, once each and in a fixed order, without those that git would ignore. */
-export function findFiles(paths: readonly string[]): FileTree {
+const mayHoldManifests = (entry: Dirent): boolean =>
+  !/^(?:\.|node_modules$)/i.test(entry.name) && (!entry.isFile() || MANIFEST_NAME.test(entry.name));
+
+/**
+ * The files under the paths, once each and in a fixed order. `sources` are all that git would not ignore.
+ * `manifests` are the YAML and JSON files that are not hidden, whatever git says: rendered output is often ignored.
+ */
+export function findFiles(paths: readonly string[], wanted: 'sources' | 'manifests'): FileTree {
   const files = new Map<string, FoundFile>();
   const folders = new Set<string>();
   const links: FoundFile[] = [];
   const errors: Problem[] = [];
   const warnings: Problem[] = [];
   const fail = (file: string, error: unknown): void => {
-    errors.push({ file, path: [], message: explainFileError(error) });
+    errors.push(fileProblem(file, error));
   };
   const add = (file: FoundFile): void => {
     if (!files.has(file.realPath)) files.set(file.realPath, file);
@@ -38,10 +46,11 @@ export function findFiles(paths: readonly string[]): FileTree {
     folders.add(realPath);
     try {
       const entries = readdirSync(realPath, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-      const rules = rulesIn(realPath, outer, fail);
+      const rules = wanted === 'sources' ? rulesIn(realPath, outer, fail) : [];
       for (const entry of entries) {
         const found = { name: join(name, entry.name), realPath: join(realPath, entry.name) };
         if (entry.name === '.git' || isIgnored(rules, found.realPath, entry.isDirectory())) continue;
+        if (wanted === 'manifests' && !mayHoldManifests(entry)) continue;
         if (entry.isDirectory()) walk(found.name, found.realPath, rules);
         else if (entry.isSymbolicLink()) links.push(found);
         else if (entry.isFile()) add(found);
@@ -59,8 +68,14 @@ export function findFiles(paths: readonly string[]): FileTree {
       else if (stats.isDirectory()) {
         const root = realpathSync(name);
         roots.push(root);
-        walk(name, root, rulesAround(root, fail));
-      } else errors.push({ file: name, path: [], message: 'is not a file or a folder. Give a pipe as -.' });
+        walk(name, root, wanted === 'sources' ? rulesAround(root, fail) : []);
+      } else
+        errors.push({
+          id: 'file-error',
+          file: name,
+          path: [],
+          message: 'is not a file or a folder. Give a pipe as -.',
+        });
     } catch (error) {
       fail(name, error);
     }
@@ -68,13 +83,14 @@ export function findFiles(paths: readonly string[]): FileTree {
 
   // Links come last, so that a file goes by its own name. Like git, the walk enters no linked folder, so it cannot loop.
   for (const { name, realPath: link } of links) {
-    const warn = (message: string): void => void warnings.push({ file: name, path: [], message });
+    const warn = (message: string): void =>
+      void warnings.push({ id: 'link-not-followed', file: name, path: [], message });
     try {
       const realPath = realpathSync(link);
       const stats = statSync(realPath);
-      if (stats.isFile()) add({ name, realPath });
+      if (stats.isFile() && (wanted === 'sources' || MANIFEST_NAME.test(name))) add({ name, realPath });
       else if (stats.isDirectory() && !roots.some((root) => isInside(root, realPath))) {
-        warn('links to a folder outside the given paths, and was not followed. Name it too, to migrate it.');
+        warn('links to a folder outside the given paths, and was not followed. Name it too, to have it read.');
       }
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;

@@ -4,7 +4,7 @@ export interface Io {
   stdin(): AsyncIterable<Uint8Array> & { isTTY?: boolean };
   /** Data. */
   stdout(text: string): void;
-  /** Messages. */
+  /** Messages, in whole lines. */
   stderr(text: string): void;
   /** Whether standard output is a terminal. */
   isTerminal(): boolean;
@@ -18,6 +18,11 @@ export interface Command {
   /** Printed for `--help`. */
   usage: string;
   run(args: string[], io: Io): Promise<number>;
+}
+
+/** Shows control characters as text, so that a name in a manifest cannot drive the terminal. */
+export function printable(text: string): string {
+  return text.replace(/(?![\n\t])\p{Cc}/gu, (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 export function printWarnings(warnings: readonly string[], io: Io): void {

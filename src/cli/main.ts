@@ -1,6 +1,6 @@
 import { formatProblem, InputError, refuse } from '../kube/problems';
 import { suggest } from '../schema/explain';
-import { type Command, EXIT, type Io } from './io';
+import { type Command, EXIT, type Io, printable } from './io';
 
 // Loaded on demand, so that each command starts without the others' code.
 /* eslint-disable @typescript-eslint/no-require-imports */
@@ -36,7 +36,8 @@ async function dispatch([name, ...args]: string[], io: Io, version: string): Pro
     io.stdout(name === '--version' ? `${version}\n` : USAGE);
     return EXIT.fine;
   }
-  const load = COMMANDS.get(name) ?? refuse(`${name} is not a command. ${suggest(name, [...COMMANDS.keys()])}`);
+  const load =
+    COMMANDS.get(name) ?? refuse('usage', `${name} is not a command. ${suggest(name, [...COMMANDS.keys()])}`);
   const command = load();
   if (!args.some(isHelp)) return command.run(args, io);
   io.stdout(command.usage);
@@ -44,7 +45,8 @@ async function dispatch([name, ...args]: string[], io: Io, version: string): Pro
 }
 
 /** Runs one command line and returns its exit code. */
-export async function main(args: string[], io: Io, version: string): Promise<number> {
+export async function main(args: string[], given: Io, version: string): Promise<number> {
+  const io: Io = { ...given, stderr: (text) => given.stderr(printable(text)) };
   try {
     return await dispatch(args, io, version);
   } catch (error) {

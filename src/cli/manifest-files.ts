@@ -1,44 +1,40 @@
-import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { InputError, mapTogether, refuse } from '../kube/problems';
-import type { Source } from '../kube/yaml/read';
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { formatProblem, mapTogether, refuse, throwIfAny } from '../kube/problems';
+import type { Source } from '../manifests/text';
+import { findFiles } from './file-tree';
 import { type Io, printWarnings } from './io';
-import { explainFileError, readSources, STANDARD_INPUT } from './sources';
+import { readSources, STANDARD_INPUT } from './sources';
 
-const MANIFEST_NAME = /\.(?:ya?ml|json)$/i;
-const SKIPPED_NAME = /^(?:\.|node_modules$)/i;
-const KUSTOMIZATION = /^kustomization(?:\.ya?ml)?$/i;
+const isKustomization = (path: string): boolean => /^kustomization(?:\.ya?ml)?$/i.test(basename(path));
+const pipeIn = (command: string): string => `Pipe in the output of ${command}, with - as the file.`;
 
-function filesIn(folder: string, io: Io): string[] {
-  const entries = readdirSync(folder, { withFileTypes: true })
-    .filter(({ name }) => !SKIPPED_NAME.test(name))
-    .sort((a, b) => (a.name < b.name ? -1 : 1));
-  if (entries.some(({ name }) => name === 'Chart.yaml')) {
-    refuse('is a Helm chart. Pipe the output of helm template into kube-addons check -', { file: folder });
+function manifestsIn(folder: string, io: Io): string[] {
+  const { files, errors, warnings } = findFiles([folder], 'manifests');
+  const paths = files.map(({ name }) => name);
+  for (const chart of paths.filter((path) => basename(path) === 'Chart.yaml').slice(0, 1)) {
+    errors.push({
+      id: 'not-rendered',
+      file: dirname(chart),
+      path: [],
+      message: `is a Helm chart. ${pipeIn('helm template')}`,
+    });
   }
-  return entries.flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) return filesIn(path, io);
-    if (!KUSTOMIZATION.test(entry.name)) return MANIFEST_NAME.test(entry.name) ? [path] : [];
-    const fix = 'Pipe the output of kubectl kustomize into kube-addons check -';
-    printWarnings([`${path}: is not applied, so its namespace and patches do not count. ${fix}`], io);
-    return [];
-  });
-}
-
-function expand(path: string, io: Io): string[] {
-  let files;
-  try {
-    if (path === STANDARD_INPUT || !statSync(path).isDirectory()) return [path];
-    files = filesIn(path, io);
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    return refuse(explainFileError(error), { file: path });
+  throwIfAny(errors);
+  for (const file of paths.filter(isKustomization)) {
+    const message = `is not applied, so its namespace and patches do not count. ${pipeIn('kubectl kustomize')}`;
+    warnings.push({ id: 'not-rendered', file, path: [], message });
   }
-  return files.length > 0 ? files : refuse('holds no .yaml, .yml or .json file. Check the path.', { file: path });
+  printWarnings(warnings.map(formatProblem), io);
+  const manifests = paths.filter((path) => !isKustomization(path));
+  if (manifests.length > 0) return manifests;
+  return refuse('empty-input', 'holds no .yaml, .yml or .json file. Check the path.', { file: folder });
 }
 
 /** Reads files, standard input for `-`, and the YAML and JSON files at any depth in folders. Each is read once. */
 export async function readManifestFiles(paths: readonly string[], io: Io): Promise<Source[]> {
-  return readSources([...new Set(mapTogether(paths, (path) => expand(path, io)).flat())], io);
+  const isFolder = (path: string): boolean =>
+    path !== STANDARD_INPUT && existsSync(path) && statSync(path).isDirectory();
+  const files = mapTogether(paths, (path) => (isFolder(path) ? manifestsIn(path, io) : [path]));
+  return readSources([...new Set(files.flat())], io);
 }

@@ -1,5 +1,5 @@
 import { FILE_HEADERS_ONLY, formatPatch, type StructuredPatchHunk } from 'diff';
-import { applySplices, type Splice } from '../rewrite/text';
+import { applySplices, type Splice } from '../manifests/splices';
 
 // The hunks come from the edits, which are known. Searching for them again would take quadratic time.
 

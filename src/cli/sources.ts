@@ -1,7 +1,7 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
-import { InputError, type Problem, refuse } from '../kube/problems';
-import { LIMITS, MIB } from '../kube/yaml/limits';
-import type { Source } from '../kube/yaml/read';
+import { orThrow, type Problem, refuse, type Result, throwIfAny } from '../kube/problems';
+import { LIMITS, MIB } from '../manifests/limits';
+import type { Source } from '../manifests/text';
 import type { Io } from './io';
 
 export const STANDARD_INPUT = '-';
@@ -15,63 +15,69 @@ const FILE_ERRORS: Record<string, string> = {
 };
 
 /** The cause and the fix of a failed file operation. */
-export function explainFileError(error: unknown): string {
+export function fileProblem(file: string, error: unknown): Problem {
   const { code = '', message } = error as NodeJS.ErrnoException;
-  return FILE_ERRORS[code] ?? message;
+  return { id: 'file-error', file, path: [], message: FILE_ERRORS[code] ?? message };
 }
 
+export function sizeProblem(file: string, limit: number): Problem {
+  const message = `is over the limit of ${limit / MIB} MiB. Split it, or leave out what is not needed.`;
+  return { id: 'over-limit', file, path: [], message };
+}
+
+const ENCODING_OF_MARK: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+export const encodingOf = (bytes: Buffer): string => ENCODING_OF_MARK[bytes.toString('hex', 0, 2)] ?? 'utf-8';
+
 /** A byte-order mark is kept, so that a rewritten file keeps it too. */
-export function decode(bytes: Uint8Array, name: string): Source {
+export function decode(bytes: Buffer, name: string): Result<Source> {
   try {
-    return { name, text: new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes) };
+    return {
+      value: { name, text: new TextDecoder(encodingOf(bytes), { fatal: true, ignoreBOM: true }).decode(bytes) },
+    };
   } catch {
-    return refuse("is not UTF-8 text. Save it as UTF-8; Windows PowerShell's > writes UTF-16.", { file: name });
+    const message = 'is not UTF-8 text, nor UTF-16 with a byte-order mark. Save it as UTF-8.';
+    return { problems: [{ id: 'wrong-encoding', file: name, path: [], message }] };
   }
 }
 
-function checkSize(size: number, limit: number, file: string): void {
-  if (size > limit)
-    refuse(`is over the limit of ${limit / MIB} MiB. Split it, or leave out what is not needed.`, { file });
-}
-
-export async function readStream(stream: AsyncIterable<Uint8Array>, name: string, limit: number): Promise<Source> {
+async function tryReadStream(stream: AsyncIterable<Uint8Array>, name: string, limit: number): Promise<Result<Source>> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of stream) {
-    checkSize((size += chunk.length), limit, name);
+    if ((size += chunk.length) > limit) return { problems: [sizeProblem(name, limit)] };
     chunks.push(chunk);
   }
   return decode(Buffer.concat(chunks), name);
 }
 
-/** Reads a file, or standard input for `-`, and refuses it unread if it is over the limit. */
-export async function readSource(path: string, io: Io, limit = LIMITS.jsonBytes): Promise<Source> {
-  if (path === STANDARD_INPUT) return readStream(io.stdin(), 'standard input', limit);
+async function tryReadSource(path: string, io: Io, limit: number): Promise<Result<Source>> {
   try {
+    if (path === STANDARD_INPUT) return await tryReadStream(io.stdin(), 'standard input', limit);
     const stats = statSync(path);
     // A pipe, as in --cluster <(kubectl get ...), has no size until it is read.
-    if (!stats.isFile()) return await readStream(createReadStream(path), path, limit);
-    checkSize(stats.size, /\.ya?ml$/i.test(path) ? Math.min(limit, LIMITS.yamlBytes) : limit, path);
-    return decode(readFileSync(path), path);
+    if (!stats.isFile()) return await tryReadStream(createReadStream(path), path, limit);
+    const most = /\.ya?ml$/i.test(path) ? Math.min(limit, LIMITS.yamlBytes) : limit;
+    return stats.size > most ? { problems: [sizeProblem(path, most)] } : decode(readFileSync(path), path);
   } catch (error) {
-    if (error instanceof InputError) throw error;
-    return refuse(explainFileError(error), { file: path });
+    return { problems: [fileProblem(path, error)] };
   }
+}
+
+export async function readStream(stream: AsyncIterable<Uint8Array>, name: string, limit: number): Promise<Source> {
+  return orThrow(await tryReadStream(stream, name, limit));
+}
+
+/** Reads a file, or standard input for `-`, and refuses it unread if it is over the limit. */
+export async function readSource(path: string, io: Io, limit = LIMITS.jsonBytes): Promise<Source> {
+  return orThrow(await tryReadSource(path, io, limit));
 }
 
 /** Reads every path, and reports all that cannot be read together. */
 export async function readSources(paths: readonly string[], io: Io): Promise<Source[]> {
-  if (paths.indexOf(STANDARD_INPUT) !== paths.lastIndexOf(STANDARD_INPUT)) refuse('- can be given only once.');
-  const sources: Source[] = [];
-  const problems: Problem[] = [];
-  for (const path of paths) {
-    try {
-      sources.push(await readSource(path, io));
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      problems.push(...error.problems);
-    }
-  }
-  if (problems.length > 0) throw new InputError(problems);
-  return sources;
+  if (paths.indexOf(STANDARD_INPUT) !== paths.lastIndexOf(STANDARD_INPUT)) refuse('usage', '- can be given only once.');
+  const results: Result<Source>[] = [];
+  for (const path of paths) results.push(await tryReadSource(path, io, LIMITS.jsonBytes));
+  throwIfAny(results.flatMap(({ problems }) => problems ?? []));
+  return results.map(orThrow);
 }

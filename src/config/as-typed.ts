@@ -1,7 +1,8 @@
 import type * as z from 'zod';
 import { isRecord, type Path } from '../kube/json';
 import type { Problem } from '../kube/problems';
-import type { YamlDocument } from '../kube/yaml/read';
+import type { YamlDocument } from '../manifests/documents';
+import { scalarOf } from '../manifests/tree';
 import { choicesOf, type Definition, type Schema } from '../schema/shapes';
 
 export const inAnyCase = (word: string, known: readonly string[]): string | undefined =>
@@ -13,10 +14,11 @@ export const inAnyCase = (word: string, known: readonly string[]): string | unde
  */
 export function asTyped(root: Schema, document: YamlDocument): { value: unknown; problems: Problem[] } {
   const problems: Problem[] = [];
+  const textAt = (path: Path): string | undefined => scalarOf(document.memberAt(path)?.value)?.text;
 
   function scalar(choices: Definition[], value: unknown, path: Path): unknown {
     if (choices.some(({ type }) => type === typeof value || type === 'unknown')) return value;
-    const text = typeof value === 'string' ? value : (document.textAt(path) ?? String(value));
+    const text = typeof value === 'string' ? value : (textAt(path) ?? String(value));
     for (const choice of choices) {
       if (choice.type === 'string') return text;
       if (choice.type === 'enum') return inAnyCase(text, Object.keys(choice.entries)) ?? text;
@@ -36,7 +38,11 @@ export function asTyped(root: Schema, document: YamlDocument): { value: unknown;
     for (const [typed, child] of Object.entries(value)) {
       const key = inAnyCase(typed, Object.keys(shape)) ?? typed;
       if (entries.has(key))
-        problems.push({ path: [...path, typed], message: 'is given twice, in different letter case. Keep one.' });
+        problems.push({
+          id: 'repeated-key',
+          path: [...path, typed],
+          message: 'is given twice, in different letter case. Keep one.',
+        });
       const field = Object.hasOwn(shape, key) ? shape[key] : undefined;
       entries.set(key, field ? walk(field, child, [...path, typed]) : child);
     }
@@ -46,17 +52,15 @@ export function asTyped(root: Schema, document: YamlDocument): { value: unknown;
   function record(valueType: Schema, value: Record<string, unknown>, path: Path): unknown {
     const entries = Object.entries(value).map(([key, child]) => {
       const isScalar = typeof child !== 'object';
-      if (isScalar && document.textAt([...path, key]) === undefined) {
+      if (isScalar && scalarOf(document.memberAt([...path, key])?.key)?.text !== key) {
         problems.push({
+          id: 'wrong-type',
           path: [...path, key],
           message: 'is how YAML reads a key here that was meant as text. Put it in quotes.',
         });
       }
       const isBlankText = child === null && choicesOf(valueType)[0]?.type === 'string';
-      return [
-        key,
-        isBlankText ? (document.textAt([...path, key]) ?? '') : (walk(valueType, child, [...path, key]) ?? null),
-      ];
+      return [key, isBlankText ? (textAt([...path, key]) ?? '') : (walk(valueType, child, [...path, key]) ?? null)];
     });
     return Object.fromEntries(entries);
   }
@@ -66,7 +70,11 @@ export function asTyped(root: Schema, document: YamlDocument): { value: unknown;
     const takes = (kind: string): boolean => choices.some(({ type }) => type === kind);
     if (takes('object') && (path.length === 1 || takes('boolean'))) return {};
     if (takes('array') || !(takes('object') || takes('record'))) {
-      problems.push({ path, message: 'is blank. Give it a value or, for the default, remove it.' });
+      problems.push({
+        id: 'missing-value',
+        path,
+        message: 'is blank. Give it a value or, for the default, remove it.',
+      });
     }
     return undefined;
   }
@@ -75,7 +83,7 @@ export function asTyped(root: Schema, document: YamlDocument): { value: unknown;
     const choices = choicesOf(schema);
     if (value === null) {
       if (choices[0]?.type === 'unknown') return null;
-      return document.textAt(path) === '' ? blank(choices, path) : undefined;
+      return textAt(path) === '' ? blank(choices, path) : undefined;
     }
     if (typeof value !== 'object') return scalar(choices, value, path);
     for (const choice of choices) {

@@ -1,13 +1,10 @@
-import { CORE_SCHEMA, mergeTag } from 'js-yaml';
 import { isRecord, type Path, valueAt } from '../kube/json';
-import { InputError, type Problem, refuse } from '../kube/problems';
-import { LIMITS, MIB } from '../kube/yaml/limits';
-import { KUBECTL_SCHEMA, readDocuments, type Source, type YamlDocument } from '../kube/yaml/read';
+import { attempt, orThrow, type Problem, refuse, throwIfAny } from '../kube/problems';
+import { readDocuments, type YamlDocument } from '../manifests/documents';
+import { LIMITS, MIB } from '../manifests/limits';
+import type { Source } from '../manifests/text';
 import { asTyped, inAnyCase } from './as-typed';
 import { ADDONS, configSchema } from './schema';
-
-// kubectl's integers, so that a file mode in a patch is octal; but not its booleans, so that a key `on` stays text.
-const SCHEMA = CORE_SCHEMA.withTags(mergeTag, KUBECTL_SCHEMA.lookupScalarTag('tag:yaml.org,2002:int') ?? []);
 
 const EXAMPLE = 'The shortest config is: coreDns: {}';
 
@@ -20,19 +17,14 @@ export interface ConfigFile {
 }
 
 const documentsOf = (source: Source): YamlDocument[] =>
-  readDocuments(source, SCHEMA).filter(({ value }) => value !== null);
+  readDocuments(source, 'config').filter(({ value }) => value !== null);
 
 /** Whether a text is an add-ons config rather than manifests. */
 export function isConfig(source: Source): boolean {
   if (source.text.length > LIMITS.configBytes || /^(?:apiVersion|kind):/m.test(source.text)) return false;
-  try {
-    const value = documentsOf(source)[0]?.value;
-    const known = [...Object.keys(ADDONS), 'placement'];
-    return isRecord(value) && !('kind' in value) && Object.keys(value).some((key) => inAnyCase(key, known));
-  } catch (error) {
-    if (error instanceof InputError) return false;
-    throw error;
-  }
+  const value = attempt(() => documentsOf(source)).value?.[0]?.value;
+  const known = [...Object.keys(ADDONS), 'placement'];
+  return isRecord(value) && !('kind' in value) && Object.keys(value).some((key) => inAnyCase(key, known));
 }
 
 function pathAsTyped(root: unknown, path: Path): Path {
@@ -45,14 +37,16 @@ function pathAsTyped(root: unknown, path: Path): Path {
 export function readConfig(source: Source): ConfigFile {
   const file = source.name;
   if (source.text.length > LIMITS.configBytes)
-    refuse(`is over ${LIMITS.configBytes / MIB} MiB, the limit for a config.`, { file });
+    refuse('over-limit', `is over ${LIMITS.configBytes / MIB} MiB, the limit for a config.`, { file });
   const [document, second] = documentsOf(source);
-  if (!document) return refuse(`is empty. ${EXAMPLE}`, { file });
+  if (!document) return refuse('empty-input', `is empty. ${EXAMPLE}`, { file });
   if (isRecord(document.value) && 'apiVersion' in document.value) {
-    refuse(`holds Kubernetes objects, not a config. For those, use check or place. ${EXAMPLE}`, { file });
+    refuse('not-a-config', `holds Kubernetes objects, not a config. For those, use check or place. ${EXAMPLE}`, {
+      file,
+    });
   }
   if (second)
-    refuse('starts a second document, and a config is one. Remove the --- before it.', {
+    refuse('not-a-config', 'starts a second document, and a config is one. Remove the --- before it.', {
       file,
       line: second.lineAt([]),
     });
@@ -65,15 +59,9 @@ export function readConfig(source: Source): ConfigFile {
     lineAt,
     locate,
     explain(step) {
-      const all = [...problems];
-      try {
-        const result = step(value);
-        if (all.length === 0) return result;
-      } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        for (const problem of error.problems) all.push(problem);
-      }
-      throw new InputError(all.map(locate).sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
+      const result = attempt(() => step(value));
+      throwIfAny([...problems, ...(result.problems ?? [])].map(locate).sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
+      return orThrow(result);
     },
   };
 }

@@ -390,6 +390,19 @@ export interface DefaultBackendProps {
   readonly nodePort?: number;
 }
 
+export interface DefaultResources {
+  /**
+   * Such as `100m`.
+   * @defaultValue none is added.
+   */
+  readonly cpu?: string | number;
+  /**
+   * Such as `128Mi`.
+   * @defaultValue none is added.
+   */
+  readonly memory?: string | number;
+}
+
 export interface DnsAutoscalerProps {
   /**
    * Replicas in proportion to the cluster.
@@ -921,6 +934,24 @@ export interface PatchOperation {
   readonly value?: unknown;
 }
 
+export interface PlaceExclusions {
+  /**
+   * Workloads of these kinds, in any letter case.
+   * @defaultValue none.
+   */
+  readonly kinds?: readonly string[];
+  /**
+   * Workloads with these names.
+   * @defaultValue none.
+   */
+  readonly names?: readonly string[];
+  /**
+   * Workloads that have all these labels, on the object itself.
+   * @defaultValue none.
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+}
+
 export interface PlaceOptions {
   /** Where the pods may run. It is added to the placement that they have. */
   readonly placement: PlacementProps;
@@ -936,6 +967,11 @@ export interface PlaceOptions {
    */
   readonly qos?: 'guaranteed';
   /**
+   * The request of a container that states neither a request nor a limit. With `qos`, it is the limit too.
+   * @defaultValue such a container stays as it is.
+   */
+  readonly defaultResources?: DefaultResources;
+  /**
    * Only workloads of these kinds, in any letter case. A custom resource is placed only if its kind is listed.
    * @defaultValue every built-in kind that holds a pod.
    */
@@ -950,6 +986,11 @@ export interface PlaceOptions {
    * @defaultValue any.
    */
   readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * Workloads to leave alone. One that matches any of these keys is left out.
+   * @defaultValue none.
+   */
+  readonly exclude?: PlaceExclusions;
 }
 
 export interface PlacementProps {

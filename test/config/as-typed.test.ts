@@ -72,7 +72,7 @@ test.each([
   ['a list', '- coreDns: {}', 'is not a map'],
   ['manifests', 'apiVersion: v1\nkind: Pod\n', 'holds Kubernetes objects'],
   ['two documents', 'coreDns: {}\n---\ncoreDns: {}\n', ':3: starts a second document'],
-  ['a repeated key', 'coreDns: {}\ncoreDns: {}\n', ':2: is not valid YAML: duplicated mapping key'],
+  ['a repeated key', 'coreDns: {}\ncoreDns: {}\n', ':2: has the key "coreDns" twice'],
   ['a key in two cases', 'coreDns: {}\ncoredns: {}\n', ':2: coredns: is given twice'],
   [
     'a list left blank',
@@ -92,7 +92,7 @@ test.each([
   ['tabs', 'coreDns:\n\treplicas: 2\n', ':2: is not valid YAML: tab'],
   ['a key that YAML makes a number of', 'coreDns:\n  labels: { 1.10: a }', 'Put it in quotes'],
   ['too old a version', 'cluster: { kubernetesVersion: 1.3 }\ncoreDns: {}', '"1.3" is too old'],
-  ['UTF-16', Buffer.from('\ufeffcoreDns: {}', 'utf16le'), 'is not UTF-8'],
+  ['Latin-1', Buffer.from('coreDns: {} # é', 'latin1'), 'is not UTF-8'],
   ['too much', `coreDns: {}\n${'#'.repeat(5 * 2 ** 20)}`, 'limit of 4 MiB'],
 ])('%s is refused with the cause', async (_, text, cause) => {
   expect(await synth(text)).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(cause) });

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs, { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, truncateSync } from 'node:fs';
 import promises from 'node:fs/promises';
 import { join } from 'node:path';
-import { LIMITS } from '../../src/kube/yaml/limits';
+import { LIMITS } from '../../src/manifests/limits';
 import { runCli, tempFolder } from '../support/cli';
 import { keys } from './support';
 
@@ -212,14 +212,13 @@ describe('the tree', () => {
     expect(status).toBe(2);
     expect(stderr.match(/^error: .*/gm)).toEqual([
       expect.stringMatching(/missing: does not exist/),
-      expect.stringMatching(/big.yaml: .* not UTF-8/),
       expect.stringMatching(/huge.yaml: .* 128 MiB/),
       expect.stringMatching(/latin.yaml: .* not UTF-8/),
-      expect.stringMatching(/little.yaml: .* not UTF-8/),
       expect.stringMatching(/locked.yaml: .* permissions/),
     ]);
     expect(read('z.yaml')).toBe(AFTER);
-    expect(readFileSync('little.yaml')).toEqual(utf16);
+    expect(readFileSync('little.yaml', 'utf16le')).toBe(`\ufeff${AFTER}`);
+    expect(readFileSync('big.yaml').swap16()).toEqual(readFileSync('little.yaml'));
   });
 
   it('only warns of a binary file, and only if the key is in it', async () => {

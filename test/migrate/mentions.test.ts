@@ -8,8 +8,6 @@ describe('what cannot be rewritten safely is left as it is, and reported', () =>
   it.each<[string, string, number, string]>([
     ['a comment', 'a: 1\n# - key: OLD', 2, 'comment'],
     ['a comment in embedded YAML', 'a: |\n  b: 1 # OLD', 2, 'comment'],
-    ['a Go template', 'tolerations:\n{{- if .Values.a }}\n- key: OLD\n{{- end }}', 3, 'template'],
-    ['a Go template that happens to parse', 'name: {{ .Release.Name }}\ntolerations:\n- key: OLD', 3, 'template'],
     ['a template in a string', 'tolerations: |\n  {{- if .a }}\n  - key: OLD\n  {{- end }}', 3, 'template'],
     ['broken YAML', 'a: "\ntolerations:\n- key: OLD', 3, 'is not valid YAML'],
     ['an alias without an anchor', 'a: *b\nnodeSelector: {OLD: ""}', 2, 'At line 1, the file is not valid YAML'],
@@ -89,7 +87,7 @@ describe('what cannot be rewritten safely is left as it is, and reported', () =>
   it.each([
     ['README.md', 'prose'],
     ['hack/up.sh', 'script'],
-    ['templates/_helpers.tpl', 'template'],
+    ['hack/up.sh.j2', 'script'],
     ['main.tf', 'not named as YAML'],
   ])('%s, even if it parses', (fileName, cause) => {
     const text = keys('nodeSelector: {OLD: ""}');

@@ -45,7 +45,11 @@ beforeAll(() => {
 
 it('packs a clean build, the docs and the licence, and nothing else', () => {
   const paths = packed.files.map(({ path }) => path);
-  expect(paths.filter((path) => !/^(lib\/|docs\/|README.md$)/.test(path)).sort()).toEqual(['LICENSE', 'package.json']);
+  expect(paths.filter((path) => !/^(lib\/|docs\/|README.md$)/.test(path)).sort()).toEqual([
+    'LICENSE',
+    'helm-plugin/plugin.yaml',
+    'package.json',
+  ]);
   expect(paths).not.toContain('lib/stale.js');
 });
 

@@ -144,10 +144,9 @@ describe('guaranteed resources', () => {
   });
 
   it('refuses what the API server would', () => {
-    const resources = { requests: { cpu: 2, memory: '1GB' }, limits: { cpu: 1 } };
-    expect(() => place({ containers: [{ name: 'a', resources }] }, options)).toThrow(
-      /above its limit of 1.*\n.*not a quantity/,
-    );
+    const placing = (resources) => () => place({ containers: [{ name: 'a', resources }] }, options);
+    expect(placing({ requests: { cpu: 2 }, limits: { cpu: 1 } })).toThrow('above its limit of 1');
+    expect(placing({ requests: { memory: '1GB' } })).toThrow('not a quantity');
   });
 });
 

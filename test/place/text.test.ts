@@ -36,7 +36,7 @@ describe('the bytes that change', () => {
     ],
     ['a flow list that ends the map', '  a: [b, # ]\n    ]\n', `  a: [b, # ]\n    ]\n  tolerations:\n    ${ITEM}\n`],
     ['kept blank lines', '  a: |+\n    b\n\n', `  a: |+\n    b\n\n  tolerations:\n    ${ITEM}\n`],
-    ['a block that ends the file', '  a: |\n    b', `  tolerations:\n    ${ITEM}\n  a: |\n    b`],
+    ['a block that ends the file', '  a: |\n    b', `  a: |\n    b\n  tolerations:\n    ${ITEM}`],
     ['a repeated key', '  tolerations: []\n  tolerations: []\n', `  tolerations: []\n  tolerations:\n    ${ITEM}\n`],
   ])('with %s', (_, before, after) => {
     expect(place(`${POD}spec:\n${before}`)).toBe(`${POD}spec:\n${after}`);
@@ -114,7 +114,7 @@ describe('anchors', () => {
 });
 
 it('refuses an edit that would not read back as intended', () => {
-  expect(() => place(`${POD}spec:\n  tolerations: !!null\n`)).toThrow('cannot be edited without changing its meaning');
+  expect(() => place(`${POD}spec:\n  ? tolerations\n`)).toThrow('cannot be edited without changing its meaning');
 });
 
 it('gives any style of YAML the meaning that objects get, keeps its comments, and is done after one run', () => {
@@ -134,7 +134,7 @@ it('gives any style of YAML the meaning that objects get, keeps its comments, an
         fc.record({
           name: fc.constant('a'),
           resources: orEmpty({}, shared),
-          args: fc.constantFrom(['a\nb\n'], ['a: b', '#'], [null]),
+          args: fc.constantFrom(['a\nb\n'], ['a: b', '#'], [null, 'a']),
         }),
         { minLength: 1, maxLength: 2 },
       ),
@@ -178,7 +178,8 @@ it('gives any style of YAML the meaning that objects get, keeps its comments, an
         let comments = 0;
         visit(document, (key, node: any, parents) => {
           const roll = dice.next().value;
-          if (isCollection(node) && roll === 0) node.flow = true;
+          // kubectl and this parser disagree on `{a:, b: c}`.
+          if (isCollection(node) && roll === 0 && style.nullStr !== '') node.flow = true;
           if (!isScalar(node) || roll > 2 || parents.some((it: any) => it.flow)) return;
           node[key === 'key' ? 'commentBefore' : 'comment'] = ` note ${comments++}: [a] - {b}`;
         });

@@ -1,20 +1,21 @@
 import { parse, relative, sep } from 'node:path';
-import { formatProblem, InputError, type Problem, refuse } from '../../kube/problems';
+import { formatProblem, refuse, throwIfAny } from '../../kube/problems';
 import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../../kube/well-known';
-import { LIMITS } from '../../kube/yaml/limits';
+import { LIMITS } from '../../manifests/limits';
+import { isManifestName } from '../../rewrite/migrate/advice';
 import { type Rewrite, rewrite } from '../../rewrite/migrate/rewrite';
+import type { MigrateOptions } from '../../rewrite/migrate/types';
 import { parseArguments } from '../arguments';
 import { findFiles, type FoundFile } from '../file-tree';
 import { isInside } from '../gitignore';
-import { EXIT, type Io, printWarnings } from '../io';
+import { EXIT, type Io, printable, printWarnings } from '../io';
 import { diffOf } from '../migrate-diff';
-import { readIfAffected } from '../migrate-read';
-import { replaceFile } from '../replace-file';
-import { explainFileError, readSource, STANDARD_INPUT } from '../sources';
+import { readIfAffected, writeBack } from '../migrate-files';
+import { readSource, STANDARD_INPUT } from '../sources';
 
-export const usage = `Usage: kube-addons migrate PATH... [--write | --check] [--drop-legacy]
+export const usage = `Usage: kube-addons migrate PATH... [--write | --check] [--drop-legacy] [--strict]
 
-Moves YAML and JSON from ${LEGACY_ROLE_KEY}
+Moves YAML, JSON and templates of them from ${LEGACY_ROLE_KEY}
 to ${CONTROL_PLANE_KEY}, and prints the diff.
 Tolerations and exclusions gain a twin for the new key, and selectors move to it.
 Every other mention of the old key is reported, with the wording to use.
@@ -23,11 +24,17 @@ Every other mention of the old key is reported, with the wording to use.
   --write         Change the files. With -, print the migrated text
   --check         List the changes, and exit 1 if there are any
   --drop-legacy   Remove tolerations of the old key too
+  --strict        Exit 1 if a mention is left for you
 
-Exit codes: 0 fine, 1 --check found something to rewrite, 2 a file could not be read, parsed or written.
+Exit codes: 0 fine, 1 work is left for --check or --strict, 2 a file could not be read, parsed or written.
 `;
 
-const OPTIONS = { write: { type: 'boolean' }, check: { type: 'boolean' }, 'drop-legacy': { type: 'boolean' } } as const;
+const OPTIONS = {
+  write: { type: 'boolean' },
+  check: { type: 'boolean' },
+  'drop-legacy': { type: 'boolean' },
+  strict: { type: 'boolean' },
+} as const;
 
 /** Each write waits for the disk, so several run at once. */
 const PARALLEL_WRITES = 16;
@@ -51,65 +58,58 @@ function pathForDiff(realPath: string): string {
 }
 
 function listChanges(file: string, { changes }: Rewrite): string {
-  return changes.map(({ line, message }) => `${file}:${line}: ${message}\n`).join('');
+  return changes.map(({ line, message }) => `${printable(file)}:${line}: ${message}\n`).join('');
 }
 
 /** The mentions as they stand once the changes are made, since those move lines. */
-function afterWriting(result: Rewrite, dropLegacy: boolean): Rewrite {
+function afterWriting(result: Rewrite, options: MigrateOptions): Rewrite {
   if (result.changes.length === 0 || result.mentions.length === 0) return result;
-  return { ...result, mentions: rewrite(result.text, { dropLegacy }).mentions };
+  return { ...result, mentions: rewrite(result.text, options).mentions };
 }
 
 async function migrateStandardInput(mode: Mode, dropLegacy: boolean, io: Io): Promise<Outcome> {
   const { name, text } = await readSource(STANDARD_INPUT, io, LIMITS.yamlBytes);
   if (mode === 'check' && text.trim() === '') {
-    refuse('is empty, so there is nothing to check. See whether the command before it failed.', { file: name });
+    refuse('empty-input', 'is empty, so there is nothing to check. See whether the command before it failed.', {
+      file: name,
+    });
   }
   const result = rewrite(text, { dropLegacy });
   if (mode === 'write')
-    return { name, result: afterWriting(result, dropLegacy), output: result.problem ? '' : result.text };
+    return { name, result: afterWriting(result, { dropLegacy }), output: result.problem ? '' : result.text };
   const isListed = mode === 'check' || result.changes.length === 0;
   return { name, result, output: isListed ? listChanges(name, result) : diffOf('stdin', text, result.edits) };
 }
 
-async function migrateFile(
-  file: FoundFile,
-  mode: Mode,
-  dropLegacy: boolean,
-  warnings: Problem[],
-): Promise<Outcome | undefined> {
-  const { name, realPath } = file;
-  const text = readIfAffected(file, (message) => warnings.push({ file: name, path: [], message }));
-  if (text === undefined) return undefined;
-  const result = rewrite(text, { dropLegacy, fileName: name });
-  if (result.changes.length === 0) return { name, result, output: '' };
-  if (mode === 'diff') return { name, result, output: diffOf(pathForDiff(realPath), text, result.edits) };
-  if (mode === 'check') return { name, result, output: listChanges(name, result) };
-  await replaceFile(realPath, result.text).catch((error: NodeJS.ErrnoException) => {
-    const fix = error.code === 'EACCES' ? "Check its folder's permissions." : 'Mend that and run again.';
-    refuse(`could not be written (${error.code}), and is as it was. ${fix}`, { file: name });
-  });
-  return { name, result: afterWriting(result, dropLegacy), output: listChanges(name, result) };
-}
-
 /** One file's failure is noted, and does not stop the rest. */
 async function migrateTree(paths: readonly string[], mode: Mode, dropLegacy: boolean) {
-  const { files, errors, warnings } = findFiles(paths);
+  const { files, errors, warnings } = findFiles(paths, 'sources');
   if (mode === 'check' && files.length + errors.length === 0) {
-    errors.push({ path: [], message: 'There is no file to check. See whether the paths are empty or all ignored.' });
+    const message = 'There is no file to check. See whether the paths are empty or all ignored.';
+    errors.push({ id: 'empty-input', path: [], message });
   }
+
+  const migrateFile = async (file: FoundFile): Promise<Outcome | undefined> => {
+    const { name, realPath } = file;
+    const { value: read, problems = [] } = readIfAffected(file);
+    (isManifestName(name) ? errors : warnings).push(...problems);
+    if (!read) return undefined;
+    const options = { dropLegacy, fileName: name };
+    const result = rewrite(read.text, options);
+    if (!hasChanges(result)) return { name, result, output: '' };
+    if (mode === 'diff') return { name, result, output: diffOf(pathForDiff(realPath), read.text, result.edits) };
+    if (mode === 'check') return { name, result, output: listChanges(name, result) };
+    const failures = await writeBack(file, { ...read, text: result.text });
+    errors.push(...failures);
+    return failures.length > 0
+      ? undefined
+      : { name, result: afterWriting(result, options), output: listChanges(name, result) };
+  };
+
   const outcomes: (Outcome | undefined)[] = [];
   const queue = files.entries();
   const work = async (): Promise<void> => {
-    for (const [index, file] of queue) {
-      outcomes[index] = await migrateFile(file, mode, dropLegacy, warnings).catch((error: unknown) => {
-        if (error instanceof InputError) errors.push(...error.problems);
-        else if (error instanceof Object && 'syscall' in error) {
-          errors.push({ file: file.name, path: [], message: explainFileError(error) });
-        } else throw error;
-        return undefined;
-      });
-    }
+    for (const [index, file] of queue) outcomes[index] = await migrateFile(file);
   };
   await Promise.all(Array.from({ length: PARALLEL_WRITES }, work));
   return { searched: files.length, outcomes: outcomes.flatMap((outcome) => outcome ?? []), errors, warnings };
@@ -131,9 +131,10 @@ function summarize(searched: number, results: readonly Rewrite[], mode: Mode): s
 
 export async function run(args: string[], io: Io): Promise<number> {
   const { values, positionals: paths } = parseArguments(args, OPTIONS);
-  if (values.write && values.check) refuse('Give --write or --check, not both.');
-  if (paths.length === 0) refuse('No path was given. Name files or folders, such as . for this one.');
-  if (paths.includes(STANDARD_INPUT) && paths.length > 1) refuse('- cannot be given with other paths. Run it alone.');
+  if (values.write && values.check) refuse('usage', 'Give --write or --check, not both.');
+  if (paths.length === 0) refuse('usage', 'No path was given. Name files or folders, such as . for this one.');
+  if (paths.includes(STANDARD_INPUT) && paths.length > 1)
+    refuse('usage', '- cannot be given with other paths. Run it alone.');
   const mode = values.write ? 'write' : values.check ? 'check' : 'diff';
   const dropLegacy = !!values['drop-legacy'];
 
@@ -151,6 +152,7 @@ export async function run(args: string[], io: Io): Promise<number> {
   const broken = outcomes.flatMap(({ name, result }) => (result.problem ? [{ ...result.problem, file: name }] : []));
   const problems = [...errors, ...broken];
   if (problems.length === 0 || results.some(hasChanges)) io.stderr(summarize(searched, results, mode));
-  if (problems.length > 0) throw new InputError(problems);
-  return mode === 'check' && results.some(hasChanges) ? EXIT.findings : EXIT.fine;
+  throwIfAny(problems);
+  const isWorkLeft = (mode === 'check' && results.some(hasChanges)) || (values.strict && mentions.length > 0);
+  return isWorkLeft ? EXIT.findings : EXIT.fine;
 }

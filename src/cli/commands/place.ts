@@ -1,19 +1,23 @@
-import { formatProblem, InputError, mapTogether, type Problem, refuse } from '../../kube/problems';
+import { unlessEmpty } from '../../kube/json';
+import { formatProblem, mapProblems, mapTogether, type Problem, refuse } from '../../kube/problems';
 import type { Labels, Toleration } from '../../kube/types';
-import { type Source, splitJsonValues } from '../../kube/yaml/read';
-import { documentsOf } from '../../rewrite/place/documents';
+import { documentsOf } from '../../manifests/objects';
+import { piecesOf } from '../../manifests/pieces';
+import type { Source } from '../../manifests/text';
+import { readFunctionOptions } from '../../rewrite/place/kustomize-function';
 import { placeSources } from '../../rewrite/place/manifests';
 import { readPlaceOptions } from '../../rewrite/place/object';
 import { patchDocuments } from '../../rewrite/place/patches';
 import type { PlaceOptions } from '../../rewrite/place/schema';
 import { parseArguments } from '../arguments';
 import { EXIT, type Io, printWarnings } from '../io';
-import { readSources, STANDARD_INPUT } from '../sources';
+import { readManifestFiles } from '../manifest-files';
+import { readSource, STANDARD_INPUT } from '../sources';
 
 export const usage = `Usage: kube-addons place [FILE...] --control-plane MODE [OPTIONS]
 
 Adds placement to the workloads in any manifests and prints them, with all else unchanged.
-Without files it reads standard input, so it is also a Helm post-renderer.
+FILE may be a folder. Without one it reads standard input, so it is also a Helm post-renderer.
 
 Placement
   --control-plane MODE        allow, prefer, require, avoid, or default for none of these
@@ -23,6 +27,8 @@ Placement
   --spread prefer|require     Spread replicas over nodes
   --priority-class NAME
   --qos guaranteed            Make CPU and memory requests equal their limits
+  --default-cpu QUANTITY      The request of containers that state none; with --qos, the limit too
+  --default-memory QUANTITY
 
 Cluster
   --distribution NAME         kubeadm, k3s, talos, ...: decides the role label and the taints
@@ -32,10 +38,14 @@ Selection (every built-in workload without these; repeat a flag, or separate val
   --kind KIND                 Also the way to place a custom resource
   --name NAME
   -l, --selector KEY=VALUE    A label of the workload itself
+  --exclude-kind KIND         Leave alone what matches any of these three
+  --exclude-name NAME
+  --exclude-selector KEY=VALUE
 
 Output
   --patch                     Print kubectl patch commands for live objects (kubectl get -o yaml).
                               Exits 1 if a workload that needs a change cannot be patched.
+  --kustomize-function        Run as a kustomize transformer, with the options in its spec
 `;
 
 const TEXT = { type: 'string' } as const;
@@ -48,12 +58,18 @@ const OPTIONS = {
   spread: TEXT,
   'priority-class': TEXT,
   qos: TEXT,
+  'default-cpu': TEXT,
+  'default-memory': TEXT,
   distribution: TEXT,
   'kubernetes-version': TEXT,
   kind: LIST,
   name: LIST,
   selector: { ...LIST, short: 'l' },
+  'exclude-kind': LIST,
+  'exclude-name': LIST,
+  'exclude-selector': LIST,
   patch: { type: 'boolean' },
+  'kustomize-function': { type: 'boolean' },
 } as const;
 
 type Flags = ReturnType<typeof parseArguments<typeof OPTIONS>>['values'];
@@ -65,6 +81,8 @@ const FLAG_OF_OPTION = new Map<unknown, keyof Flags>([
   ['spread', 'spread'],
   ['priorityClassName', 'priority-class'],
   ['qos', 'qos'],
+  ['cpu', 'default-cpu'],
+  ['memory', 'default-memory'],
   ['distribution', 'distribution'],
   ['kubernetesVersion', 'kubernetes-version'],
   ['kinds', 'kind'],
@@ -79,8 +97,9 @@ function labelsOf(flag: string, pairs: string[] | undefined): Labels | undefined
   const labels = new Map<string, string>();
   mapTogether(split(pairs) ?? [], (pair) => {
     const [, key = '', value = ''] =
-      /^([^=!]+)==?([^=]*)$/.exec(pair) ?? refuse(`${flag}: ${JSON.stringify(pair)} is not a label. Write KEY=VALUE.`);
-    if ((labels.get(key) ?? value) !== value) refuse(`${flag}: ${key} has two values. Keep one.`);
+      /^([^=!]+)==?([^=]*)$/.exec(pair) ??
+      refuse('usage', `${flag}: ${JSON.stringify(pair)} is not a label. Write KEY=VALUE.`);
+    if ((labels.get(key) ?? value) !== value) refuse('usage', `${flag}: ${key} has two values. Keep one.`);
     labels.set(key, value);
   });
   return pairs && Object.fromEntries(labels);
@@ -95,7 +114,10 @@ function tolerationOf(taint: string): Toleration {
 /** The values are as typed. The schema judges them. */
 function optionsOf(flags: Flags): PlaceOptions {
   if (flags['control-plane'] === undefined) {
-    refuse('--control-plane is required. Use allow, prefer, require or avoid, or default to add only other options.');
+    refuse(
+      'usage',
+      '--control-plane is required. Use allow, prefer, require or avoid, or default to add only other options.',
+    );
   }
   return {
     placement: {
@@ -108,6 +130,12 @@ function optionsOf(flags: Flags): PlaceOptions {
     },
     cluster: { distribution: flags.distribution?.toLowerCase(), kubernetesVersion: flags['kubernetes-version'] },
     qos: flags.qos?.toLowerCase(),
+    defaultResources: unlessEmpty({ cpu: flags['default-cpu'], memory: flags['default-memory'] }),
+    exclude: {
+      kinds: split(flags['exclude-kind']),
+      names: split(flags['exclude-name']),
+      labels: labelsOf('--exclude-selector', flags['exclude-selector']),
+    },
     kinds: split(flags.kind),
     names: split(flags.name),
     labels: labelsOf('--selector', flags.selector),
@@ -115,34 +143,33 @@ function optionsOf(flags: Flags): PlaceOptions {
 }
 
 /** A problem with an option names the flag that the user typed. */
-function naming(problem: Problem): Problem {
+function withFlagName(problem: Problem): Problem {
   const flag = problem.file ? undefined : problem.path.map((key) => FLAG_OF_OPTION.get(key)).find(Boolean);
-  return flag ? { path: [], message: `--${flag}: ${problem.message}` } : problem;
+  const prefix = problem.path[0] === 'exclude' ? '--exclude-' : '--';
+  return flag ? { ...problem, path: [], message: `${prefix}${flag}: ${problem.message}` } : problem;
 }
 
 /** Several files become one YAML stream, in which kubectl takes neither byte-order marks nor JSON values in a row. */
 function joined(texts: readonly string[]): string {
   if (texts.length === 1) return texts.join('');
   return texts
-    .flatMap((text) => splitJsonValues(text.replace(/^\ufeff/gm, '')))
+    .flatMap((text) => piecesOf({ name: '', text }).map((piece) => piece.text))
     .map((text) => `${/^---\s/.test(text) ? '' : '---\n'}${text}${text.endsWith('\n') ? '' : '\n'}`)
     .join('');
 }
 
-async function readInput(files: string[], io: Io): Promise<Source[]> {
-  if (files.length === 0 && io.stdin().isTTY) refuse('No manifests were given. Name files, or pipe them in.');
-  return readSources(files.length > 0 ? files : [STANDARD_INPUT], io);
-}
-
-async function place(flags: Flags, files: string[], io: Io): Promise<number> {
-  const { settings, warnings } = readPlaceOptions(optionsOf(flags));
-  const sources = await readInput(files, io);
+function place(
+  sources: readonly Source[],
+  { settings, warnings }: ReturnType<typeof readPlaceOptions>,
+  flags: Flags,
+  io: Io,
+): number {
   const patches = flags.patch && patchDocuments(mapTogether(sources, documentsOf).flat(), settings, warnings);
   const output = patches
     ? patches.commands.map((command) => `${command}\n`).join('')
     : joined(placeSources(sources, settings, warnings));
 
-  printWarnings(warnings.map(naming).map(formatProblem), io);
+  printWarnings((flags['kustomize-function'] ? warnings : warnings.map(withFlagName)).map(formatProblem), io);
   io.stdout(output);
   if (patches && patches.skipped.length > 0) return EXIT.findings;
   if (patches && output === '') io.stderr('Nothing needs a patch.\n');
@@ -150,10 +177,15 @@ async function place(flags: Flags, files: string[], io: Io): Promise<number> {
 }
 
 export async function run(args: string[], io: Io): Promise<number> {
-  const { values, positionals } = parseArguments(args, OPTIONS);
-  try {
-    return await place(values, positionals, io);
-  } catch (error) {
-    throw error instanceof InputError ? new InputError(error.problems.map(naming)) : error;
+  const { values: flags, positionals: files } = parseArguments(args, OPTIONS);
+  if (flags['kustomize-function']) {
+    if (args.length > 1)
+      refuse('usage', "--kustomize-function takes its options from the transformer's spec. Move them there.");
+    const source = await readSource(STANDARD_INPUT, io);
+    return place([source], readFunctionOptions(source), flags, io);
   }
+  const options = mapProblems(() => readPlaceOptions(optionsOf(flags)), withFlagName);
+  if (files.length === 0 && io.stdin().isTTY) refuse('usage', 'No manifests were given. Name files, or pipe them in.');
+  const sources = await readManifestFiles(files.length > 0 ? files : [STANDARD_INPUT], io);
+  return mapProblems(() => place(sources, options, flags, io), withFlagName);
 }

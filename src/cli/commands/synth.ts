@@ -1,7 +1,7 @@
 import '../without-jit';
 import { renderConfigSource, renderKopsSource } from '../../config';
 import { refuse } from '../../kube/problems';
-import { LIMITS } from '../../kube/yaml/limits';
+import { LIMITS } from '../../manifests/limits';
 import { toYaml, toYamlDocument } from '../../kube/yaml/write';
 import { parseArguments } from '../arguments';
 import { EXIT, type Io, printWarnings } from '../io';
@@ -22,9 +22,9 @@ Example: kube-addons synth | kubectl apply --server-side -f -
 export async function run(args: string[], io: Io): Promise<number> {
   const { values, positionals } = parseArguments(args, { out: { type: 'string' }, kops: { type: 'boolean' } });
   if (positionals.length > 1)
-    refuse(`synth takes one config, and was given ${positionals.length}. Run it once for each.`);
+    refuse('usage', `synth takes one config, and was given ${positionals.length}. Run it once for each.`);
   if (values.kops && values.out !== undefined)
-    refuse('--kops prints a fragment to paste, not manifests. Leave out --out.');
+    refuse('usage', '--kops prints a fragment to paste, not manifests. Leave out --out.');
   const source = await readSource(positionals[0] ?? 'addons.yaml', io, LIMITS.configBytes);
 
   if (values.kops) {

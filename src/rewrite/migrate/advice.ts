@@ -5,7 +5,15 @@ const BY_HAND = `Give a toleration or an exclusion a twin with ${KEY}, and move 
 const TAINT = `Name ${KEY} too: kubeadm sets both taints in 1.24, and only the new one from 1.25.`;
 
 const ADVICE = {
-  template: ['This is a template, which has no structure until it is rendered.', BY_HAND],
+  template: ['This is in a template, and what stands here is not certain until it is rendered.', BY_HAND],
+  conditional: [
+    'The template has the new key here too, under another condition.',
+    `See that each rendering tolerates ${KEY}, and selects by it.`,
+  ],
+  'role-value': [
+    'This gives kubernetes.io/role the old value, a label that current installers do not set.',
+    `Use the key ${KEY}, and select it with Exists.`,
+  ],
   unparsed: ['The file cannot be read as YAML or JSON.', BY_HAND],
   script: ['This is a script.', `Use ${KEY} for a label, and both keys for a taint or a toleration.`],
   prose: ['This is prose.', `Write ${KEY}, and call such a node a control plane node.`],
@@ -56,12 +64,15 @@ export const looksLikeTemplate = (text: string): boolean => /(?<!\$)\{\{|\{%|<%|
 
 export const isManifestName = (name: string): boolean => /\.(?:ya?ml|json)$|(?:^|[/\\])Kustomization$/i.test(name);
 
-/** Why a file that is not named as YAML or JSON is left alone. */
-export function reasonForFile(name: string, text: string): Reason {
+const TEMPLATE_ENDING = /\.(?:tpl|tmpl|gotmpl|template|j2|jinja2?|erb|tftpl)$|(?<=\.ya?ml)\.(?:in|sed|base|envsubst)$/i;
+
+/** What a file that is not named as YAML or JSON is. */
+export function reasonForFile(fullName: string, text: string): Reason {
+  const name = fullName.replace(TEMPLATE_ENDING, '');
   if (/\.(?:md|mdx|markdown|rst|adoc|txt|html)$|(?:^|[/\\])(?:README|CHANGELOG)$/i.test(name)) return 'prose';
   if (/\.(?:sh|bash|zsh|ps1|bat|mk)$|(?:Make|Docker|Vagrant)file$/i.test(name) || text.startsWith('#!'))
     return 'script';
-  return /\.(?:tpl|tmpl|gotmpl|template|j2|jinja2?|erb|tftpl)$/i.test(name) ? 'template' : 'other-format';
+  return name === fullName ? 'other-format' : 'template';
 }
 
 /** Why a string that holds more than the key is left alone. */

@@ -1,6 +1,6 @@
-import { applySplices, type Span, type Splice } from '../text';
-import { beginsLine, breakBefore, commentsIn, endsLine, inOrder, skipSpaces, skipSpacesBack } from './layout';
-import { fieldsOf, type Member, type Node, nodesIn, resolve, type Scalar } from './nodes';
+import { applySplices, commentsIn, inOrder, type Splice } from '../../manifests/splices';
+import { beginsLine, breakBefore, endsLine, skipSpaces, skipSpacesBack, type Span } from '../../manifests/text';
+import { fieldsOf, type Member, type Node, nodesIn, resolve, type Scalar } from '../../manifests/tree';
 import type { Rewording } from './plan';
 
 export function reword(text: string, { content }: Scalar, change: (text: string) => string): Splice {
@@ -18,7 +18,7 @@ function erase(text: string, { start, end }: Span): Splice {
 function writeOut(node: Node, rewording: Rewording): string {
   const resolved = resolve(node);
   if (resolved.kind === 'scalar') {
-    const value = rewording.get(resolved)?.(resolved.value) ?? resolved.value;
+    const value = rewording.get(resolved)?.(resolved.text) ?? resolved.text;
     const written = resolved.style === 'plain' && !/[,[\]{}\n]/.test(value) ? value : JSON.stringify(value);
     return resolved.tag ? `${resolved.tag} ${written}` : written;
   }

@@ -13,7 +13,8 @@ const optionsSchema = z.strictObject({ dropLegacy: z.boolean().optional(), fileN
  * must. What cannot be rewritten safely, text that does not parse included, comes back under `mentions`.
  */
 export function migrateManifests(text: string, options: MigrateOptions = {}): MigrateResult {
-  if (typeof text !== 'string') refuse("migrateManifests takes text. Read the file with the encoding 'utf8'.");
+  if (typeof text !== 'string')
+    refuse('wrong-type', "migrateManifests takes text. Read the file with the encoding 'utf8'.");
   const { edits, problem, ...result } = rewrite(text, parse(optionsSchema, options));
   return result;
 }

@@ -1,5 +1,5 @@
-import { LIMITS } from '../../kube/yaml/limits';
-import { type Collection, fieldsOf, type Member, type Node, type Scalar, scalarOf } from './nodes';
+import { LIMITS } from '../../manifests/limits';
+import { type Collection, fieldsOf, type Member, type Node, type Scalar, scalarOf } from '../../manifests/tree';
 
 /** One step of a JSON patch (RFC 6902). */
 export interface Operation {
@@ -20,7 +20,7 @@ export interface Operation {
 const isIndex = (step: string): boolean => /^\d+$/.test(step);
 const isPosition = (step: string): boolean => step === '-' || isIndex(step);
 
-export const writes = ({ op }: Operation): boolean => op.value === 'add' || op.value === 'replace';
+export const writes = ({ op }: Operation): boolean => op.text === 'add' || op.text === 'replace';
 
 /** The operations of a list, if it is a JSON patch. */
 export function readPatch({ members }: Collection): Operation[] | undefined {
@@ -30,7 +30,7 @@ export function readPatch({ members }: Collection): Operation[] | undefined {
     const fields = fieldsOf(member.value);
     const [op, path] = [scalarOf(fields.get('op')?.value), scalarOf(fields.get('path')?.value)];
     if (!op || !path) return undefined;
-    const steps = path.value.split('/').slice(0, LIMITS.depth);
+    const steps = path.text.split('/').slice(0, LIMITS.depth);
     const parent = steps.slice(0, -1).join('/');
     const isOnItem = isPosition(steps.at(-1) ?? '');
     operations.push({
@@ -41,7 +41,7 @@ export function readPatch({ members }: Collection): Operation[] | undefined {
       names: steps.filter((it) => it && !isPosition(it)).map((it) => it.replaceAll('~1', '/').replaceAll('~0', '~')),
       parent,
       isOnItem,
-      isIndexedLater: indexed.has(isOnItem ? parent : path.value),
+      isIndexedLater: indexed.has(isOnItem ? parent : path.text),
     });
     for (let length = steps.findLastIndex(isIndex); length > 0; length--) indexed.add(steps.slice(0, length).join('/'));
   }

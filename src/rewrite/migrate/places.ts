@@ -1,6 +1,6 @@
 import { apiGroupOf } from '../../kube/pod-spec';
 import type { Reason } from './advice';
-import { type Member, textOf } from './nodes';
+import { type Member, textOf } from '../../manifests/tree';
 
 /** The way by which the walk reached a node. An aliased node is reached by several. */
 export interface Place {

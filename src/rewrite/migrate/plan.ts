@@ -1,9 +1,10 @@
-import { LIMITS } from '../../kube/yaml/limits';
+import { LIMITS } from '../../manifests/limits';
 import type { Reason } from './advice';
-import { findReferredTo, type Member, type Scalar } from './nodes';
+import { type Member, type Node, nodesIn, type Scalar } from '../../manifests/tree';
 import type { ParsedFile } from './parse';
 import { leave, type Subject } from './rules';
 import { respell } from './spellings';
+import type { Rendering } from './templates';
 import { findUses, type Use } from './uses';
 
 /** Scalars, and how the text of each changes. */
@@ -13,7 +14,7 @@ export interface Twin {
   rewording: Rewording;
   /**
    * A patch's operation gets its twin right after it, since order matters there. Any other twin goes last in its
-   * list, so that patches and `helm --set` elsewhere still find each item at its index.
+   * list where a template allows, so that patches and `helm --set` elsewhere still find each item at its index.
    */
   isAdjacent: boolean;
 }
@@ -72,7 +73,7 @@ function addStep(plan: Plan, use: Use): void {
   plan.steps.push({ action: decision.action, subject: decision.subject, offset });
 }
 
-function planFor(mentions: readonly Scalar[], found: readonly Use[]): Plan {
+function planFor(mentions: readonly Scalar[], found: readonly Use[], rendering?: Rendering): Plan {
   const usesOf = new Map(mentions.map((mention): [Scalar, Use[]] => [mention, []]));
   for (const use of found) usesOf.get(use.mention)?.push(use);
 
@@ -87,14 +88,29 @@ function planFor(mentions: readonly Scalar[], found: readonly Use[]): Plan {
     for (const use of uses) addStep(plan, use);
   }
   plan.steps.sort((a, b) => a.offset - b.offset);
+  for (const [{ parent }, twin] of rendering ? plan.twins : []) {
+    const last = parent.members.findLast((member) => !plan.removed.has(member));
+    if (last && !rendering?.mayFollow(last)) twin.isAdjacent = true;
+  }
   return plan;
 }
 
-export function planMigration({ documents, mentions }: ParsedFile, dropLegacy: boolean): Plan {
-  const uses = findUses(documents, dropLegacy);
+/** Those of the members that hold an anchor which an alias outside them all still needs. */
+function findReferredTo(members: readonly Member[]): Set<Member> {
+  const inside = new Set(members.flatMap(nodesIn));
+  const isNeeded = (node: Node): boolean => node.kind !== 'alias' && !!node.aliases?.some((it) => !inside.has(it));
+  return new Set(members.filter((member) => nodesIn(member).some(isNeeded)));
+}
+
+export function planMigration(file: ParsedFile, dropLegacy: boolean, rendering?: Rendering): Plan {
+  const uses = findUses(file, dropLegacy);
+  for (const use of uses) {
+    const obstacle = rendering?.obstacleTo(use);
+    if (obstacle) use.decision = leave(obstacle);
+  }
   // What holds an anchor that is still needed must stay, and then so must the anchors that it needs.
   for (let round = 0; ; round++) {
-    const plan = planFor(mentions, uses);
+    const plan = planFor(file.mentions, uses, rendering);
     const needed = findReferredTo([...plan.removed]);
     if (needed.size === 0 || round === LIMITS.depth) return plan;
     for (const use of uses) if (use.member && needed.has(use.member)) use.decision = leave('shared');

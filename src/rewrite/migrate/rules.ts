@@ -1,6 +1,6 @@
 import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../../kube/well-known';
 import type { Reason } from './advice';
-import { fieldsOf, isNull, itemsOf, type Member, type Node, resolve, scalarOf, textOf } from './nodes';
+import { fieldsOf, itemsOf, type Member, type Node, resolve, scalarOf, textOf } from '../../manifests/tree';
 
 export type Subject = 'toleration' | 'selector' | 'exclusion';
 
@@ -89,16 +89,16 @@ export function decideLabel(entry: Member, selector: Node, isInPodSpec: boolean)
   const value = resolve(entry.value);
   if (value.kind !== 'scalar') return leave('unknown');
   // In a patch or in Helm values, null deletes what a base has set.
-  if (isNull(value) && !(isInPodSpec && value.value === '')) {
+  if (value.value === null && !(isInPodSpec && value.text === '')) {
     return twin ? { action: 'keep', subject: 'selector' } : leave('deletion');
   }
-  if (twin && scalarOf(twin.value)?.value !== value.value) return leave('contradiction');
+  if (twin && scalarOf(twin.value)?.text !== value.text) return leave('contradiction');
   // A merged entry is changed where it is written, so it goes only if its twin is there too.
   return { action: fieldsOf(entry.parent).has(CONTROL_PLANE_KEY) ? 'remove' : 'rename', subject: 'selector' };
 }
 
 /** The terms of a node affinity that would say the same as another once they had the new key. */
-export function findRepeatedTerms(terms: readonly Member[]): Set<Member> {
+export function findRepeatedTerms(terms: readonly Member[], holders: ReadonlySet<Node>): Set<Member> {
   const read = terms.map((member) => {
     const outer = fieldsOf(member.value);
     const term = outer.has('preference') ? fieldsOf(outer.get('preference')?.value) : outer;
@@ -112,7 +112,7 @@ export function findRepeatedTerms(terms: readonly Member[]): Set<Member> {
     const moves = old.length > 0 && old.every(selects) && !contradict(labels.filter(hasRoleKey));
     return { member, moves, meaning: JSON.stringify([textOf(outer.get('weight')?.value), tests]) };
   });
-  const said = new Set(read.filter(({ member }) => !member.value.holdsKey).map(({ meaning }) => meaning));
+  const said = new Set(read.filter(({ member }) => !holders.has(member.value)).map(({ meaning }) => meaning));
   const repeated = new Set<Member>();
   for (const { member, meaning } of read.filter(({ moves }) => moves)) {
     if (said.has(meaning)) repeated.add(member);

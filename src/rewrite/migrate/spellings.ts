@@ -11,6 +11,17 @@ const END = '(?![-_.]*[a-z0-9])';
 const OLD_KEY = new RegExp(`(${PREFIX})${OLD_ROLE}${END}`, 'gi');
 const EITHER_KEY = new RegExp(`${PREFIX}(?:${OLD_ROLE}|${NEW_ROLE})`, 'i');
 
+// kOps and older installers set `kubernetes.io/role` to the old word. It is found as a label, a selector or a requirement.
+const OLD_ROLE_VALUE = new RegExp(
+  String.raw`(?<![\w.-])kubernetes\\*\.io(?:/|~1)role(?:["']?\s*(?::|!?==?)\s*["']?|\s+(?:not)?in\s*\([\w, ]{0,80}|(?:(?!\bkey\b)[^}]){0,200}?\bvalues?\b["']?:(?:(?!\bkey\b)[^}\]:]){0,200}?)(?<![\w/-])${OLD_ROLE}(?![\w-])`,
+  'gi',
+);
+
+export const findOldRoleValues = (text: string): number[] =>
+  Array.from(text.matchAll(OLD_ROLE_VALUE), ({ index }) => index);
+
+export const mentionsOldRole = (text: string): boolean => mentionsOldKey(text) || text.search(OLD_ROLE_VALUE) >= 0;
+
 export function mentionsOldKey(text: string): boolean {
   return text.search(OLD_KEY) >= 0;
 }

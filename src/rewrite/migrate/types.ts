@@ -1,7 +1,7 @@
 export interface MigrateOptions {
   /** Removes tolerations of the old key, once the new key is tolerated. Omitted, both stay. */
   dropLegacy?: boolean;
-  /** The file's name. One that is not of YAML or JSON is only reported on. Omitted, the text is read as YAML. */
+  /** The file's name. One that is not of YAML, JSON or a template is only reported on. Omitted, the text is read as YAML. */
   fileName?: string;
 }
 

@@ -1,8 +1,9 @@
 import { refuse } from '../../kube/problems';
 import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../../kube/well-known';
-import { LIMITS } from '../../kube/yaml/limits';
+import { LIMITS, TOO_MANY_ALIASES } from '../../manifests/limits';
 import { type Operation, readPatch, writes } from './json-patch';
-import { type Collection, fieldsOf, type Member, type Node, type Scalar, scalarOf, textOf } from './nodes';
+import { type Collection, fieldsOf, type Member, type Node, type Scalar, scalarOf, textOf } from '../../manifests/tree';
+import type { ParsedFile } from './parse';
 import * as places from './places';
 import type { Place } from './places';
 import {
@@ -42,14 +43,17 @@ class UseFinder {
   readonly uses: Use[] = [];
   private aliasedVisits = 0;
 
-  constructor(private readonly dropLegacy: boolean) {}
+  constructor(
+    private readonly file: ParsedFile,
+    private readonly dropLegacy: boolean,
+  ) {}
 
   /** `decided` is a scalar inside the node whose use is already recorded. */
   visit(node: Node, place: Place, decided?: Scalar): void {
-    if (!node.holdsKey || node === decided) return;
+    if (!this.file.holders.has(node) || node === decided) return;
     // The parser's limit is for each embedded text alone.
     if (place.isThroughAlias && ++this.aliasedVisits > LIMITS.aliasedValues) {
-      refuse('has aliases that expand to more values than the limit. Use fewer.');
+      refuse('over-limit', TOO_MANY_ALIASES);
     }
     if (node.kind === 'alias') return this.visit(node.target, { ...place, isThroughAlias: true }, decided);
     if (node.kind === 'scalar') return this.scalar(node, place);
@@ -68,8 +72,9 @@ class UseFinder {
   }
 
   private scalar(mention: Scalar, place: Place): void {
-    if (mention.embedded) return mention.embedded.forEach((root) => this.visit(root, place));
-    const moves = mention.value === LEGACY_ROLE_KEY && places.isPresetKey(place);
+    const embedded = this.file.embedded.get(mention);
+    if (embedded) return embedded.forEach((root) => this.visit(root, place));
+    const moves = mention.text === LEGACY_ROLE_KEY && places.isPresetKey(place);
     this.record({ mention, place, decision: moves ? MOVE_SELECTOR : leave(places.reasonAt(place)) });
   }
 
@@ -81,12 +86,12 @@ class UseFinder {
       if (mention && name === LEGACY_ROLE_KEY && places.isNodeSelector(place)) {
         this.record({ mention, member, place: here, decision: decideLabel(member, mapping, !!place.isInPodSpec) });
       } else if (member.key) this.visit(member.key, here);
-      if (member.value.holdsKey) this.visit(member.value, places.enter(here, name, fields), decided);
+      if (this.file.holders.has(member.value)) this.visit(member.value, places.enter(here, name, fields), decided);
     }
   }
 
   private list({ members }: Collection, place: Place): void {
-    const repeated = places.isTerms(place) ? findRepeatedTerms(members) : undefined;
+    const repeated = places.isTerms(place) ? findRepeatedTerms(members, this.file.holders) : undefined;
     const items: Item[] = [];
     for (const member of members) {
       const before = this.uses.length;
@@ -110,7 +115,7 @@ class UseFinder {
       let decision = decisions[index];
       const mention = decision && scalarOf(fieldsOf(value).get('key')?.value);
       // Without its `replace`, the item that it overwrites would come back.
-      if (decision?.action === 'remove' && operation?.op.value === 'replace') {
+      if (decision?.action === 'remove' && operation?.op.text === 'replace') {
         decision = { ...decision, action: 'rename' };
       }
       if (decision && mention) this.record({ mention, decision, place, member, operation });
@@ -127,7 +132,7 @@ class UseFinder {
       const { member, value, names, parent } = operation;
       const frozen = outside.frozen ?? (writes(operation) ? undefined : 'base');
       const place = { ...outside, names, frozen, isBuiltIn: true, isIndexed: operation.isIndexedLater };
-      if (operation.path.holdsKey) this.pointer(operation, place, newLabels.get(parent));
+      if (this.file.holders.has(operation.path)) this.pointer(operation, place, newLabels.get(parent));
       const from = fieldsOf(member.value).get('from');
       if (from) this.visit(from.value, place);
       if (!value) continue;
@@ -145,15 +150,15 @@ class UseFinder {
     const place = { ...at, names: names.slice(0, -1) };
     let decision = twin ? DROP_SELECTOR : MOVE_SELECTOR;
     if (names.at(-1) !== LEGACY_ROLE_KEY || !places.isNodeSelector(place)) decision = leave(places.reasonAt(place));
-    else if (op.value !== 'add') decision = leave('base');
+    else if (op.text !== 'add') decision = leave('base');
     else if (twin && textOf(twin) !== textOf(value)) decision = leave('contradiction');
     this.record({ mention: path, decision, place, member });
   }
 }
 
 /** Walks the documents as Kubernetes would read them, aliases followed, and judges each use of the old key. */
-export function findUses(documents: readonly Node[], dropLegacy: boolean): Use[] {
-  const finder = new UseFinder(dropLegacy);
-  for (const root of documents) finder.visit(root, { names: [] });
+export function findUses(file: ParsedFile, dropLegacy: boolean): Use[] {
+  const finder = new UseFinder(file, dropLegacy);
+  for (const root of file.documents) finder.visit(root, { names: [] });
   return finder.uses;
 }

@@ -1,4 +1,5 @@
-import { type Collection, mergedBy, type Node, resolve, type Scalar } from './nodes';
+import { type Collection, mergedBy, type Node, resolve, type Scalar } from '../../manifests/tree';
+import type { ParsedFile } from './parse';
 import { type Plan, type Rewording, twinsAfter } from './plan';
 import { respell } from './spellings';
 
@@ -12,6 +13,7 @@ class Reader {
   private readonly shared = new Map<Node, Meaning>();
 
   constructor(
+    private readonly file: ParsedFile,
     private readonly plan: Plan,
     private readonly rewording?: Rewording,
   ) {}
@@ -25,13 +27,14 @@ class Reader {
 
   private readAnew(node: Scalar | Collection): Meaning {
     if (node.kind !== 'scalar') return node.kind === 'mapping' ? this.mapping(node) : this.list(node);
-    if (node.embedded) return node.embedded.map((root) => this.read(root));
+    const embedded = this.file.embedded.get(node);
+    if (embedded) return embedded.map((root) => this.read(root));
     return `${node.tag ?? (node.style === 'plain' ? '?' : '!')} ${this.textOf(node)}`;
   }
 
   private textOf(scalar: Scalar): string {
     const change = this.plan.renamed.has(scalar) ? respell : this.rewording?.get(scalar);
-    return change?.(scalar.value) ?? scalar.value;
+    return change?.(scalar.text) ?? scalar.text;
   }
 
   private mapping({ members }: Collection): Meaning {
@@ -39,9 +42,7 @@ class Reader {
     for (const member of members.filter((it) => !this.plan.removed.has(it))) {
       const bases = mergedBy(member)?.map((base) => this.read(base));
       if (!bases && member.key) fields.set(this.textOf(resolve(member.key) as Scalar), this.read(member.value));
-      for (const [name, value] of bases?.flatMap((base) => (base instanceof Map ? [...base] : [])) ?? []) {
-        if (!fields.has(name)) fields.set(name, value);
-      }
+      for (const base of bases ?? []) if (base instanceof Map) base.forEach((value, name) => fields.set(name, value));
     }
     return fields;
   }
@@ -51,14 +52,14 @@ class Reader {
     return staying.flatMap((member) => [
       this.read(member.value),
       ...twinsAfter(member, staying.at(-1), this.plan).map(([original, { rewording }]) =>
-        new Reader(NO_CHANGE, rewording).read(original.value),
+        new Reader(this.file, NO_CHANGE, rewording).read(original.value),
       ),
     ]);
   }
 }
 
 /** Whether the documents of the rewritten text hold what the plan meant, and nothing else has changed. */
-export function meansWhatWasPlanned(before: readonly Node[], plan: Plan, after: readonly Node[]): boolean {
+export function meansWhatWasPlanned(before: ParsedFile, plan: Plan, after: ParsedFile): boolean {
   // What aliases share is compared once.
   const matched = new Map<Meaning, Meaning>();
   const same = (a: Meaning, b: Meaning | undefined): boolean => {
@@ -68,9 +69,6 @@ export function meansWhatWasPlanned(before: readonly Node[], plan: Plan, after: 
     if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((it, i) => same(it, b[i]));
     return b instanceof Map && a.size === b.size && [...a].every(([name, value]) => same(value, b.get(name)));
   };
-  const [intended, actual] = [new Reader(plan), new Reader(NO_CHANGE)];
-  return (
-    before.length === after.length &&
-    before.every((root, i) => same(intended.read(root), after[i] && actual.read(after[i])))
-  );
+  const read = (file: ParsedFile, reader: Reader): Meaning => file.documents.map((root) => reader.read(root));
+  return same(read(before, new Reader(before, plan)), read(after, new Reader(after, NO_CHANGE)));
 }

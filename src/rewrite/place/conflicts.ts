@@ -1,9 +1,9 @@
 import type { Path } from '../../kube/json';
-import { Diagnostics } from '../../kube/problems';
-import type { PodSpec } from '../../kube/types';
-import type { Scheduling } from '../../placement/apply';
+import { neverOnControlPlane, nodeConditions, onlyOnControlPlane, toleratesEitherRoleKey } from '../../kube/predicates';
+import { Diagnostics, type Problem } from '../../kube/problems';
+import type { PodSpec, Scheduling } from '../../kube/types';
+import { ROLE_LABELS } from '../../kube/well-known';
 import { checkPlacedPod, type Remedies } from '../../placement/checks';
-import { neverOnControlPlane, onlyOnControlPlane } from '../../placement/reach';
 import type { PlaceSettings } from './schema';
 
 /** Worded to suit both flags and options. */
@@ -27,22 +27,58 @@ export function checkConflicts(
   const mode = placement.controlPlane;
   const fix = 'Remove that condition, or leave this workload out of the selection.';
   if (pod.nodeName) {
-    diagnostics.warn([...path, 'nodeName'], 'names a node, so the scheduler is not asked. Remove it to let pods move.');
+    diagnostics.warn(
+      'no-effect',
+      [...path, 'nodeName'],
+      'names a node, so the scheduler is not asked. Remove it to let pods move.',
+    );
   }
   if (mode === 'avoid' && onlyOnControlPlane(pod)) {
-    return diagnostics.error(path, `already requires control plane nodes, so with "avoid" no node can match. ${fix}`);
+    return diagnostics.error(
+      'conflicting-props',
+      path,
+      `already requires control plane nodes, so with "avoid" no node can match. ${fix}`,
+    );
   }
   if (mode === 'require' && neverOnControlPlane(pod)) {
-    return diagnostics.error(path, `already excludes control plane nodes, so with "require" no node can match. ${fix}`);
+    return diagnostics.error(
+      'conflicting-props',
+      path,
+      `already excludes control plane nodes, so with "require" no node can match. ${fix}`,
+    );
   }
   if ((mode === 'allow' || mode === 'prefer') && neverOnControlPlane(pod)) {
-    diagnostics.warn(path, `excludes control plane nodes, so "${mode}" does not bring it there. ${fix}`);
+    diagnostics.warn('no-effect', path, `excludes control plane nodes, so "${mode}" does not bring it there. ${fix}`);
   }
 
   // The shared checks point at an add-on's props. Here, the same fields are in the pod.
   const found = new Diagnostics();
   checkPlacedPod(placed, placement, cluster, found, PLACE_REMEDIES);
-  const inPod = ([, field]: Path): Path => (field === 'affinity' || field === 'nodeSelector' ? [...path, field] : path);
-  for (const error of found.errors) diagnostics.error(inPod(error.path), error.message);
-  for (const warning of found.warnings) diagnostics.warn(inPod(warning.path), warning.message);
+  const inPod = ({ path: [, field], ...problem }: Problem): Problem => ({
+    ...problem,
+    path: field === 'affinity' || field === 'nodeSelector' ? [...path, field] : path,
+  });
+  diagnostics.errors.push(...found.errors.map(inPod));
+  diagnostics.warnings.push(...found.warnings.map(inPod));
+}
+
+/** Warns when placement takes a DaemonSet off nodes where it ran, since a node agent serves only its own node. */
+export function checkNodeAgent(pod: Scheduling, placed: Scheduling, path: Path, diagnostics: Diagnostics): void {
+  const conditionsOf = (it: Scheduling): string[] =>
+    nodeConditions(it)
+      .flat()
+      // The taint already keeps such a pod off the control plane.
+      .filter(
+        ({ key, operator }) => toleratesEitherRoleKey(pod) || operator !== 'DoesNotExist' || !ROLE_LABELS.includes(key),
+      )
+      .map(({ key }) => key);
+  const had = conditionsOf(pod);
+  const added = [...new Set(conditionsOf(placed))].filter((key) => !had.includes(key));
+  if (added.length === 0 || onlyOnControlPlane(pod)) return;
+  diagnostics.warn(
+    'daemonset-confined',
+    path,
+    `now has a condition on ${added.join(' and ')}, so other nodes lose their pod. ` +
+      'If it is a node agent, exclude it. If this is meant, select it by name.',
+  );
 }

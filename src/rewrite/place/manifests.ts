@@ -1,10 +1,10 @@
 import { withValueAt } from '../../kube/json';
-import { formatProblem, InputError, mapTogether, type Problem, refuse } from '../../kube/problems';
+import { formatProblem, mapProblems, mapTogether, type Problem, refuse, throwIfAny } from '../../kube/problems';
 import type { KubeObject } from '../../kube/types';
-import type { Source } from '../../kube/yaml/read';
-import { type Document, documentsOf, type Found, locate, locating, objectsIn } from './documents';
+import { type Document, documentsOf, type FoundObject, locate, objectsIn } from '../../manifests/objects';
+import type { Source } from '../../manifests/text';
+import { writeValues } from '../../manifests/write-values';
 import { type Edit, placeObject, readPlaceOptions } from './object';
-import { rewrite } from './rewrite';
 import type { PlaceOptions, PlaceSettings } from './schema';
 import { checkSelection } from './selection';
 
@@ -15,21 +15,32 @@ export function documentsOfInput(manifests: string | readonly object[]): Documen
   if (typeof manifests === 'string') return documentsOf({ name: TEXT_NAME, text: manifests });
   return Array.isArray(manifests)
     ? [{ value: manifests }]
-    : refuse('Give manifests as text or as an array of objects.');
+    : refuse('wrong-type', 'Give manifests as text or as an array of objects.');
 }
 
 /** The objects of all the documents, once the selection is known to find something in them. */
-export function findObjects(documents: readonly Document[], settings: PlaceSettings, warnings: Problem[]): Found[] {
+export function findObjects(
+  documents: readonly Document[],
+  settings: PlaceSettings,
+  warnings: Problem[],
+): FoundObject[] {
   const strangers: Problem[] = [];
   const found = documents.flatMap((document) => objectsIn(document, strangers));
-  if (found.length === 0 && strangers.length > 0) throw new InputError(strangers);
+  if (found.length === 0) throwIfAny(strangers);
   const objects = found.map(({ object }) => object);
   for (const warning of [...strangers, ...checkSelection(objects, settings)]) warnings.push(warning);
   return found;
 }
 
-export function editsFor({ object, document, path }: Found, settings: PlaceSettings, warnings: Problem[]): Edit[] {
-  const placed = locating(document, path, () => placeObject(object, settings));
+export function editsFor(
+  { object, document, path }: FoundObject,
+  settings: PlaceSettings,
+  warnings: Problem[],
+): Edit[] {
+  const placed = mapProblems(
+    () => placeObject(object, settings),
+    (problem) => locate(document, path, problem),
+  );
   warnings.push(...placed.warnings.map((warning) => locate(document, path, warning)));
   return placed.edits;
 }
@@ -50,7 +61,12 @@ export function placeSources(sources: readonly Source[], settings: PlaceSettings
   const files = mapTogether(sources, (source) => ({ source, documents: documentsOf(source) }));
   const all = files.flatMap(({ documents }) => documents);
   const valueOf = placeDocuments(all, settings, warnings);
-  return mapTogether(files, ({ source, documents }) => rewrite(source, documents, documents.map(valueOf)));
+  return mapTogether(files, ({ source, documents }) =>
+    writeValues(
+      source,
+      documents.map((document) => ({ was: document.value, now: valueOf(document) })),
+    ),
+  );
 }
 
 /**

@@ -1,15 +1,29 @@
-import { Diagnostics, InputError, mapTogether, type Problem } from '../../kube/problems';
+import * as z from 'zod';
 import { isRecord, type Path, unlessEmpty, valueAt, withValueAt } from '../../kube/json';
 import { templatePathsOf } from '../../kube/pod-spec';
-import type { KubeObject, LabelSelector } from '../../kube/types';
-import { applyPlacement, type Replicas, type Scheduling } from '../../placement/apply';
+import { Diagnostics, type Problem, throwIfAny } from '../../kube/problems';
+import { podSpecShape } from '../../kube/shapes';
+import type { KubeObject, LabelSelector, PodSpec, Scheduling } from '../../kube/types';
+import { applyPlacement, type Replicas } from '../../placement/apply';
 import { checkPlacement } from '../../placement/checks';
+import { readShape } from '../../schema/kube-object';
 import { validate } from '../../schema/validate';
-import { checkConflicts, PLACE_REMEDIES } from './conflicts';
-import { guaranteedResources } from './guarantee';
-import { podAt, resourcesShape, schedulingShape } from './pods';
+import { checkConflicts, checkNodeAgent, PLACE_REMEDIES } from './conflicts';
+import { resourcesFor } from './resources';
 import { type PlaceOptions, placeOptionsSchema, type PlaceSettings } from './schema';
 import { isSelected, labelsAt, matchesSelection, titleOf } from './selection';
+
+// Only what is about to be relied on is checked, so that a patch without containers can be placed too.
+const SCHEDULING = podSpecShape.pick({
+  nodeSelector: true,
+  tolerations: true,
+  affinity: true,
+  topologySpreadConstraints: true,
+  priorityClassName: true,
+});
+const { resources } = podSpecShape.shape;
+const containers = z.array(z.looseObject({ resources })).optional();
+const WITH_RESOURCES = SCHEDULING.extend({ resources, containers, initContainers: containers });
 
 /** A field to set. Its parent exists, so each is also a JSON Patch `add`. */
 export interface Edit {
@@ -52,25 +66,34 @@ function replicasOf(object: KubeObject, template: Path): Replicas | undefined {
 }
 
 function editsOfPod(object: KubeObject, template: Path, settings: PlaceSettings, diagnostics: Diagnostics): Edit[] {
-  const { placement, cluster, qos } = settings;
+  const { placement, cluster, qos, defaultResources, names } = settings;
   const path = [...template, 'spec'];
-  const pod = podAt(object, path, qos ? schedulingShape.extend(resourcesShape.shape) : schedulingShape);
+  const pod = valueAt(object, path) as PodSpec;
+  const setsResources = !!(qos ?? defaultResources);
+  const { problems } = readShape(pod, setsResources ? WITH_RESOURCES : SCHEDULING);
+  for (const problem of problems) diagnostics.errors.push({ ...problem, path: [...path, ...problem.path] });
+  if (problems.length > 0) return [];
   const { nodeSelector, tolerations, affinity, topologySpreadConstraints, priorityClassName } = pod;
   const scheduling: Scheduling = { nodeSelector, tolerations, affinity, topologySpreadConstraints, priorityClassName };
 
   const replicas = replicasOf(object, template);
   if (!replicas && (placement.spread ?? 'none') !== 'none') {
-    diagnostics.warn(template, 'its pods have no labels to be told by, so they are not spread. Give them one.');
+    diagnostics.warn(
+      'no-effect',
+      template,
+      'its pods have no labels to be told by, so they are not spread. Give them one.',
+    );
   }
   const placed = applyPlacement(scheduling, placement, cluster, replicas);
   checkConflicts(pod, placed, path, settings, diagnostics);
+  if (object.kind === 'DaemonSet' && !names) checkNodeAgent(pod, placed, path, diagnostics);
 
   const fields = Object.entries(placed).map(([field, value]): [Path, unknown] => [
     [...path, field],
     keepingKeys(pod[field], value),
   ]);
   // Compared as JSON, since the pod may come from a library that leaves `undefined` fields in it.
-  return [...fields, ...(qos ? guaranteedResources(pod, path, diagnostics) : [])]
+  return [...fields, ...(setsResources ? resourcesFor(pod, path, settings, diagnostics) : [])]
     .filter(([at, value]) => JSON.stringify(value) !== JSON.stringify(valueAt(object, at)))
     .map(([at, value]) => ({ path: at, value }));
 }
@@ -82,15 +105,11 @@ export function placeObject(object: KubeObject, settings: PlaceSettings): Placed
   const isPlaced = isSelected(object, settings);
   let edits: Edit[] = [];
   if (isPlaced) {
-    try {
-      edits = mapTogether(templates, (template) => editsOfPod(object, template, settings, diagnostics)).flat();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      diagnostics.errors.push(...error.problems);
-    }
+    edits = templates.flatMap((template) => editsOfPod(object, template, settings, diagnostics));
   } else {
     for (const template of templates) {
       diagnostics.warn(
+        'custom-workload',
         [...template, 'spec'],
         `looks like a pod, but ${object.apiVersion} ${JSON.stringify(object.kind)} is not a built-in workload, so it was left alone. ` +
           `If it is a custom resource, select the kind ${object.kind} to place it.`,
@@ -99,8 +118,8 @@ export function placeObject(object: KubeObject, settings: PlaceSettings): Placed
   }
 
   const titled = (problems: Problem[]): Problem[] =>
-    problems.map(({ path, message }) => ({ path, message: `${titleOf(object)}: ${message}` }));
-  if (diagnostics.errors.length > 0) throw new InputError(titled(diagnostics.errors));
+    problems.map((problem) => ({ ...problem, message: `${titleOf(object)}: ${problem.message}` }));
+  throwIfAny(titled(diagnostics.errors));
   return {
     object: edits.reduce((changed, { path, value }) => withValueAt(changed, path, value), object),
     isSelected: isPlaced,

@@ -1,9 +1,9 @@
 import { isRecord, type Path, valueAt } from '../../kube/json';
 import { apiGroupOf } from '../../kube/pod-spec';
-import { formatProblem, mapTogether, type Problem, refuse } from '../../kube/problems';
+import { formatProblem, mapProblems, mapTogether, type Problem, refuse } from '../../kube/problems';
 import type { KubeObject } from '../../kube/types';
-import { type Document, locate, locating } from './documents';
-import { exactJson } from './exact';
+import { exactJson } from '../../manifests/exact-json';
+import { type Document, locate } from '../../manifests/objects';
 import { documentsOfInput, editsFor, findObjects } from './manifests';
 import { type Edit, readPlaceOptions } from './object';
 import type { PlaceOptions, PlaceSettings } from './schema';
@@ -39,21 +39,24 @@ function operationsOf(object: KubeObject, { path, value }: Edit): object[] {
 function commandFor(object: KubeObject, edits: readonly Edit[]): string {
   const target = `${resourceOf(object)}/${nameOf(object)}`;
   if (!nameOf(object) || !/^\w/.test(target))
-    refuse(`${titleOf(object)}: needs a kind and metadata.name to be patched.`);
+    refuse('missing-value', `${titleOf(object)}: needs a kind and metadata.name to be patched.`);
   const namespace = namespaceOf(object) ? [`--namespace=${namespaceOf(object)}`] : [];
   const patch = exactJson(edits.flatMap((edit) => operationsOf(object, edit)));
   return ['kubectl', 'patch', target, ...namespace, '--type=json', '--patch', patch].map(quote).join(' ');
 }
 
-function caveatsOf(object: KubeObject): string[] {
+/** By problem id. */
+function caveatsOf(object: KubeObject): Record<string, string | false> {
   const waits =
     WITHOUT_ROLLOUT.has(resourceOf(object)) || valueAt(object, ['spec', 'updateStrategy', 'type']) === 'OnDelete';
-  return [
-    !namespaceOf(object) && "has no namespace, so kubectl will use its context's. Give it live objects to be sure.",
-    waits && 'does not replace its pods by itself. Delete them after the patch.',
-    labelsAt(object, [])['addonmanager.kubernetes.io/mode'] === 'Reconcile' &&
+  return {
+    'no-namespace':
+      !namespaceOf(object) && "has no namespace, so kubectl will use its context's. Give it live objects to be sure.",
+    'no-rollout': waits && 'does not replace its pods by itself. Delete them after the patch.',
+    'managed-elsewhere':
+      labelsAt(object, [])['addonmanager.kubernetes.io/mode'] === 'Reconcile' &&
       "belongs to the add-on manager, which may undo the patch. Use the distribution's own setting.",
-  ].filter((caveat) => caveat !== false);
+  };
 }
 
 /** One command for each workload that needs a change and can take it. `skipped` names those that cannot. */
@@ -68,10 +71,10 @@ export function patchDocuments(
 
   const commands = mapTogether(all, (found) => {
     const { object, document, path } = found;
-    const warn = (text: string): void =>
-      void warnings.push(locate(document, path, { path: [], message: `${titleOf(object)}: ${text}` }));
+    const warn = (id: string, text: string): void =>
+      void warnings.push(locate(document, path, { id, path: [], message: `${titleOf(object)}: ${text}` }));
     const skip = (reason: string): string[] => {
-      warn(`was skipped, because ${reason}`);
+      warn('not-patchable', `was skipped, because ${reason}`);
       skipped.push(titleOf(object));
       return [];
     };
@@ -86,8 +89,13 @@ export function patchDocuments(
     if (IMMUTABLE.has(resourceOf(object))) {
       return skip(`a ${object.kind} cannot be moved once it exists. Place its manifest, and create it again.`);
     }
-    caveatsOf(object).forEach(warn);
-    return [locating(document, path, () => commandFor(object, edits))];
+    for (const [id, caveat] of Object.entries(caveatsOf(object))) if (caveat) warn(id, caveat);
+    return [
+      mapProblems(
+        () => commandFor(object, edits),
+        (problem) => locate(document, path, problem),
+      ),
+    ];
   });
   return { commands: commands.flat(), skipped };
 }

@@ -1,4 +1,4 @@
-import { refuse } from '../../kube/problems';
+import { refuse } from '../kube/problems';
 
 // JSON allows these as they are, but YAML reads them as line breaks or refuses them.
 const UNSAFE_IN_YAML = /[\x7f-\x9f\u2028\u2029\ufeff]/g;
@@ -8,6 +8,7 @@ export function exactJson(value: unknown, indent?: string): string {
   const checked = (key: string, member: unknown): unknown =>
     typeof member === 'number' && !(Math.abs(member) <= Number.MAX_SAFE_INTEGER)
       ? refuse(
+          'over-limit',
           `${key || 'a value'} is too large a number to copy exactly. Make it smaller, or quote it if it is a quantity.`,
         )
       : member;

@@ -1,7 +1,7 @@
-import { readManifests } from '../../src/kube/manifests';
-import { LIMITS } from '../../src/kube/yaml/limits';
-import { KUBECTL_SCHEMA, readDocuments } from '../../src/kube/yaml/read';
-import { KUBECTL_SCALARS } from './tricky-strings';
+import { readManifests } from '../../src/manifests/objects';
+import { LIMITS } from '../../src/manifests/limits';
+import { readDocuments } from '../../src/manifests/documents';
+import { KUBECTL_SCALARS } from '../kube/tricky-strings';
 
 const documentsOf = (text: string) => readDocuments({ name: 'a.yaml', text });
 const valuesOf = (text: string) => documentsOf(text).map(({ value }) => value);
@@ -21,7 +21,7 @@ describe('positions', () => {
     ['CRLF', TEXT.replaceAll('\n', '\r\n')],
     ['a byte-order mark', `\ufeff${TEXT}`],
   ])('are right with %s', (_, text) => {
-    const [empty, { lineAt, textAt, value }] = documentsOf(text) as any;
+    const [empty, { lineAt, memberAt, value }] = documentsOf(text) as any;
     expect([empty.value, value.list[1].b, value.use]).toEqual([null, 'c\n', { version: 1.3 }]);
     const paths = [
       [],
@@ -33,10 +33,10 @@ describe('positions', () => {
       ['list', 1, 'missing', 0],
     ];
     expect(paths.map(lineAt)).toEqual([4, 6, 7, 10, 11, 5, 8]);
-    expect([textAt(['use', 'version']), textAt(['use', 'missing'])]).toEqual(['1.30', undefined]);
+    expect([memberAt(['use', 'version']).value.text, memberAt(['use', 'missing'])]).toEqual(['1.30', undefined]);
   });
 
-  it("give an empty list item its list's line", () => expect(documentsOf(TEXT)[1]!.lineAt(['list', 2])).toBe(7));
+  it("give an empty list item its dash's line", () => expect(documentsOf(TEXT)[1]!.lineAt(['list', 2])).toBe(12));
 });
 
 describe('JSON values in a row', () => {
@@ -45,6 +45,7 @@ describe('JSON values in a row', () => {
     [2, '\r\n', [5, 12]],
     [2, '\n\n', [5, 13]],
     [2, '\n\ufeff', [5, 12]],
+    [0, '', [1, 1]],
     [0, '\n', [1, 2]],
     [0, '\n\n', [1, 3]],
     [0, '\n---\n', [1, 3]],
@@ -81,16 +82,16 @@ describe('manifests', () => {
 describe('bad YAML', () => {
   it.each([
     ['a: 1\nb: 2\n c: 3\n', /^a.yaml:3: is not valid YAML.*Check the indentation/],
-    ['a: 1\na: 2\n', /^a.yaml:2: .*Keep one/],
+    ['kind: A\nkind: B\n', /^a.yaml:2: .*put --- before it/],
     ['a: 1\n{{- if .x }}\nb: 2\n', /render it first/],
     ['a: *missing\n', /^a.yaml:1: is not valid YAML/],
     ['{"a": 1,\n"b": [}', /^a.yaml:2: is not valid YAML/],
   ])('%j is explained', (text, message) => expect(() => documentsOf(text)).toThrow(message));
 
-  it('may repeat a key where the caller allows it', () => {
-    expect(readDocuments({ name: 'a', text: 'a: 1\na: 2' }, KUBECTL_SCHEMA, { lastKeyWins: true })[0]!.value).toEqual({
-      a: 2,
-    });
+  it('may repeat a key in a manifest, but not in a config', () => {
+    const text = 'a:\n  b: 1\n  b: 2';
+    expect(valuesOf(text)).toEqual([{ a: { b: 2 } }]);
+    expect(() => readDocuments({ name: 'a', text }, 'config')).toThrow('a:3: has the key "b" twice. Keep one.');
   });
 
   it('cannot set a prototype', () => {
