@@ -15,6 +15,7 @@ export interface ServerRecipe {
   disruptionBudgetName: string;
   /** The add-on's own prop that scales it, when that is on. */
   scaledBy?: string;
+  singleWriter?: boolean;
 }
 
 type ServerContext = Context<ServerProps>;
@@ -26,7 +27,8 @@ function checkOneWayOfScaling({ props, diagnostics }: ServerContext, scaledBy: s
     props.hpa && 'hpa',
     props.replicas !== undefined && 'replicas',
   ].filter((way) => typeof way === 'string');
-  for (const other of others) diagnostics.error([other], `and ${first} both decide the number of pods. Keep one.`);
+  for (const other of others)
+    diagnostics.error('conflicting-props', [other], `and ${first} both decide the number of pods. Keep one.`);
 }
 
 function buildHpa(context: ServerContext): KubeObject | undefined {
@@ -34,6 +36,7 @@ function buildHpa(context: ServerContext): KubeObject | undefined {
   const { minReplicas, maxReplicas, cpuPercent, memoryPercent } = context.props.hpa;
   if (minReplicas > maxReplicas) {
     context.diagnostics.error(
+      'conflicting-props',
       ['hpa', 'maxReplicas'],
       `${maxReplicas} is below minReplicas, ${minReplicas}. Change one.`,
     );
@@ -63,6 +66,7 @@ function buildMonitoring(server: ServerContext, { selector, pod }: ServerRecipe)
   const port = pod.containers[0]?.ports?.find(({ name }) => name === METRICS_PORT)?.containerPort;
   if (port === undefined) {
     server.diagnostics.error(
+      'no-effect',
       ['serviceMonitor'],
       'has nothing to scrape, because metrics are off. Switch them on, or remove it.',
     );
@@ -95,6 +99,7 @@ function buildNetworkPolicy(context: ServerContext, { selector, pod }: ServerRec
   if (!networkPolicy) return undefined;
   if (pod.hostNetwork) {
     context.diagnostics.warn(
+      'no-effect',
       ['networkPolicy'],
       'does not apply to pods on the host network. Remove it, or use host ports.',
     );
@@ -106,6 +111,7 @@ function buildNetworkPolicy(context: ServerContext, { selector, pod }: ServerRec
   const values = networkPolicy.metricsNamespaces;
   if (values && portsFor(true).length === 0) {
     context.diagnostics.error(
+      'no-effect',
       ['networkPolicy', 'metricsNamespaces'],
       'has no effect, because metrics are off. Remove it.',
     );

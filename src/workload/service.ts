@@ -16,7 +16,7 @@ export interface ServiceRecipe {
   selector: Labels;
   ports: ServicePort[];
   /** The user's `service` prop. */
-  given?: ServiceProps;
+  given?: ServiceProps & { ipFamilyPolicy?: string };
   /** Further fields of the Service's spec. */
   spec?: Record<string, unknown>;
 }
@@ -30,6 +30,7 @@ function trafficDistribution(
   const feature = wish === 'PreferSameZone' ? 'trafficDistribution' : 'preferSameNode';
   if (!supports(kubernetesVersion, feature)) {
     diagnostics.error(
+      'field-too-new',
       ['service', 'trafficDistribution'],
       `${wish} needs Kubernetes ${FEATURE_VERSIONS[feature]}, and cluster.kubernetesVersion is ${kubernetesVersion}. Remove it.`,
     );
@@ -48,7 +49,8 @@ export function buildService(context: Context, { name, selector, ports, given = 
       type: 'ClusterIP',
       ...spec,
       ipFamilies,
-      ipFamilyPolicy: ipFamilies && (ipFamilies.length === 2 ? 'RequireDualStack' : 'SingleStack'),
+      ipFamilyPolicy:
+        given.ipFamilyPolicy ?? (ipFamilies && (ipFamilies.length === 2 ? 'RequireDualStack' : 'SingleStack')),
       trafficDistribution: trafficDistribution(context, given.trafficDistribution),
       selector,
       ports,

@@ -92,7 +92,7 @@ describe('more ports', () => {
     [{ entryPoints: { again: { port: 80 } } }, /^entryPoints.again.port: .*same port in the Service/],
     [{ healthPort: 9100 }, /both use port 9100/],
     [{ entryPoints: { metrics: { port: 9000 } } }, /is one of ours/],
-    [{ entryPoints: { 'a.address': { port: 9000 } } }, /is not a port name/],
+    [{ entryPoints: { 'a.address': { port: 9000 } } }, /is not the name of an entry point/],
     [{ http3: true, cluster: { kubernetesVersion: '1.23' } }, /both TCP and UDP needs Kubernetes 1.24/],
   ])('%j is refused', (props, message) => expect(errors(props)).toEqual(about(message)));
 });

@@ -1,12 +1,8 @@
-import { parse } from 'yaml';
-import { containerOf, podOf, workloadsOf } from '../support/objects';
-import { errors, EVERY_FEATURE, flags, render, warnings } from './support';
-
-const fileOf = (props: object) =>
-  parse(workloadsOf(render(props))[0].spec.template.metadata.annotations['files.kube-addons/traefik.yaml']);
+import { containerOf, podOf } from '../support/objects';
+import { errors, EVERY_FEATURE, flags, ids, render, routingFile, routingText, warnings } from './support';
 
 describe('safety', () => {
-  test('nothing calls home, and no feature switches on the API', () => {
+  test('nothing calls home, and only the dashboard switches on the API', () => {
     expect(flags(EVERY_FEATURE, 'global.')).toEqual({ checknewversion: 'false', sendanonymoususage: 'false' });
     expect(flags(EVERY_FEATURE, 'api')).toEqual({});
   });
@@ -20,10 +16,45 @@ describe('safety', () => {
     [true, ['traefik', 'metrics']],
     [false, ['traefik']],
   ])('with metrics: %s, our own routes close %j', (metrics, entryPoints) => {
-    const { http, tcp } = fileOf({ metrics });
+    const { http, tcp } = routingFile({ metrics });
     const routers = [...Object.values(http.routers), ...Object.values(tcp.routers)];
     expect(routers).toMatchObject([{ entryPoints }, { entryPoints, tls: {} }, { entryPoints, tls: {} }]);
     expect(flags({ metrics })['metrics.prometheus']).toBe(metrics ? 'true' : undefined);
+  });
+
+  test('those routes explain themselves where the user sees them', () => {
+    expect(routingText({})).toMatch(/^# These routers keep all other routes off/);
+  });
+});
+
+describe('aliasHeaders', () => {
+  const strategies = (props) =>
+    Object.entries(flags({ version: '3.7.12', ...props }, 'entrypoints.')).filter(([name]) =>
+      name.endsWith('.aliasheadersstrategy'),
+    );
+
+  test('goes on every TCP entry point, since Traefik warns about each', () => {
+    expect(strategies({ ...EVERY_FEATURE, dashboard: true, aliasHeaders: 'delete' })).toEqual(
+      ['web', 'websecure', 'postgres', 'traefik', 'metrics', 'dashboard'].map((name) => [
+        `${name}.http.aliasheadersstrategy`,
+        'delete',
+      ]),
+    );
+    expect(strategies({})).toEqual([]);
+  });
+
+  test("gives way to the user's flag for one entry point", () => {
+    const extraArgs = ['--entryPoints.web.http.underscoreHeadersStrategy=keep'];
+    expect(strategies({ aliasHeaders: 'reject', extraArgs }).map(([name]) => name.split('.')[0])).toEqual([
+      'websecure',
+      'traefik',
+      'metrics',
+    ]);
+  });
+
+  test('never reaches a Traefik that would exit on it', () => {
+    expect(strategies({ version: '3.7.11', aliasHeaders: 'keep' })).toEqual([]);
+    expect(ids({ version: '3.7.11', aliasHeaders: 'delete' })).toEqual(['version-too-old']);
   });
 });
 
@@ -34,12 +65,12 @@ describe('TLS', () => {
     const { mountPath } = containerOf(render(props)).volumeMounts[1];
     const [certFile, keyFile] = secret.items.map(({ path }) => `${mountPath}/${path}`);
     expect(secret.name).toBe('wildcard');
-    expect(fileOf(props).tls).toEqual({ stores: { default: { defaultCertificate: { certFile, keyFile } } } });
+    expect(routingFile(props).tls).toEqual({ stores: { default: { defaultCertificate: { certFile, keyFile } } } });
   });
 
   test("what is not set stays free for Traefik's own TLSStore and TLSOption", () => {
-    expect(fileOf({}).tls).toBeUndefined();
-    expect(fileOf({ tls: { minVersion: '1.3' } }).tls).toEqual({
+    expect(routingFile({}).tls).toBeUndefined();
+    expect(routingFile({ tls: { minVersion: '1.3' } }).tls).toEqual({
       options: { default: { minVersion: 'VersionTLS13' } },
     });
   });
@@ -121,6 +152,7 @@ describe('extraArgs', () => {
   test('may tune what is switched on', () => {
     const extraArgs = [
       '--providers.kubernetesCRD.allowCrossNamespace=true',
+      '--providers.kubernetescrd.namespaces=a',
       '--entrypoints.pg.reuseport',
       '--metrics.prometheus.addrouterslabels',
       '--accesslog.format=json',
@@ -134,7 +166,7 @@ describe('extraArgs', () => {
     ['--log.format=a\n--api', 'spans several lines'],
     ['--Log.Level=DEBUG', 'already set'],
     ['--configFile=/a.yaml', 'ignore every other flag'],
-    ['--providers.file.filename=/a.yaml', 'Use patch'],
+    ['--providers.file.filename=/a.yaml', 'Use routingFiles'],
     ['--entrypoints.pg.address=:5432', 'Use entryPoints'],
     ['--entrypoints.websecure.http3', 'Use http3'],
     ['--providers.kubernetescrd', 'Use providers'],
@@ -144,17 +176,14 @@ describe('extraArgs', () => {
     ['--entrypoints.https.reuseport', 'set entryPoints first'],
     ['--metrics.prometheus.addrouterslabels', 'set metrics first'],
   ])('%j is refused', (arg, message) => {
-    expect(errors({ extraArgs: [arg], metrics: false })).toContainEqual(
+    expect(errors({ extraArgs: [arg], metrics: false, watchNamespaces: ['shop'] })).toContainEqual(
       expect.stringMatching(new RegExp(`^extraArgs\\[0\\]: .*${message}`)),
     );
   });
 
   test.each([
     [{ extraArgs: ['--api.insecure'] }, 'to anyone'],
-    [
-      { extraArgs: ['--providers.kubernetesgateway.experimentalchannel=true'], providers: { gatewayApi: true } },
-      'tcproutes',
-    ],
+    [{ extraArgs: ['--providers.knative'] }, 'needs permissions'],
     [{ env: [{ name: 'TRAEFIK_LOG_LEVEL', value: 'DEBUG' }] }, 'Use extraArgs'],
     [
       { volumes: [{ name: 'a', emptyDir: {} }], volumeMounts: [{ name: 'a', mountPath: '/etc/traefik' }] },

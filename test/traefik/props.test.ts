@@ -3,12 +3,25 @@ import { traefikSchema } from '../../src/addons/traefik/schema';
 import { toYaml } from '../../src/kube/yaml/write';
 import { clusterSchema } from '../../src/placement/cluster';
 import { COMMON_CASES } from '../support/common-props';
-import { testEveryProp } from '../support/every-prop';
+import { type PropCases, testEveryProp } from '../support/every-prop';
 import { ALL_PROVIDERS, EVERY_FEATURE, render } from './support';
 
 describe('every prop', () => {
   const nginx = { providers: { ingressNginx: true } };
-  const entryPoints = { entryPoints: { pg: { port: 5432 } } };
+  const middlewares = { gzip: { compress: {} } };
+  const entryPoints = { entryPoints: { pg: { port: 5432 } }, middlewares };
+  const portCases = (prefix: string, beside: object): PropCases => ({
+    [`${prefix}.containerPort`]: [7000, beside],
+    [`${prefix}.servicePort`]: [7000, beside],
+    [`${prefix}.nodePort`]: [30000, beside],
+    [`${prefix}.hostPort`]: [7000, beside],
+    [`${prefix}.middlewares`]: [['gzip'], beside],
+  });
+  const acme = { acme: {} };
+  const dns = { acme: { dns: { provider: 'route53' } } };
+  const login = { dashboard: { host: 'a.example', secretName: 'a' } };
+  const download = { plugins: { a: { moduleName: 'example.com/a', version: 'v1' } } };
+  const fromConfigMap = { routingFilesFrom: [{ configMapName: 'a' }] };
   const expose = { type: 'LoadBalancer' };
   // All add-ons share `cluster`, and only CoreDNS has a use for the Service range.
   const cluster = clusterSchema.omit({ serviceCidr: true }).describe('The cluster.');
@@ -39,7 +52,55 @@ describe('every prop', () => {
       'providers.ingressNginx.publishStatus': [false, nginx],
       'providers.gatewayApi.className': ['other', { providers: { gatewayApi: true } }],
       'providers.gatewayApi.gateway.routesFrom': ['Same', { providers: { gatewayApi: { gateway: true } } }],
-      'providers.crd': [true],
+      'providers.ingressNginx.allowCrossNamespace': [true, nginx],
+      'providers.crd.allowCrossNamespace': [true, { providers: { crd: true } }],
+      'expose.addresses': [['192.0.2.1', '2001:db8::1']],
+      'expose.hostIP': ['192.0.2.1', { expose: { type: 'HostPort' } }],
+      'expose.loadBalancerIP': ['192.0.2.1'],
+      'service.name': ['other'],
+      'service.ipFamilyPolicy': ['PreferDualStack'],
+      'service.clusterIP': ['10.96.0.80'],
+      'service.externalIPs': [['192.0.2.1']],
+      'ingressClass.create': [false],
+      selector: [{ app: 'edge' }],
+      containerName: ['other'],
+      envFrom: [[{ secretRef: { name: 'a' } }]],
+      'web.name': ['http'],
+      'websecure.name': ['https'],
+      ...portCases('web', { middlewares }),
+      ...portCases('websecure', { middlewares }),
+      ...portCases('entryPoints.*', entryPoints),
+      routesOnInternalPorts: [true],
+      'acme.email': ['ops@example.com', acme],
+      'acme.challenge': ['tls-alpn', acme],
+      'acme.dns.provider': ['cloudflare', dns],
+      'acme.dns.secretName': ['a', dns],
+      'acme.dns.resolvers': [['192.0.2.1:53'], dns],
+      'acme.dns.delaySeconds': [5, dns],
+      'acme.domains': [['a.example'], acme],
+      'acme.name': ['other', acme],
+      'acme.isDefault': [false, acme],
+      'acme.server': ['https://ca.example/directory', acme],
+      'acme.caSecretName': ['a', acme],
+      'acme.storage.size': ['2Gi', acme],
+      'acme.storage.storageClassName': ['a', acme],
+      'acme.storage.claimName': ['a', acme],
+      'acme.storage.path': ['/tmp/acme.json', acme],
+      middlewares: [middlewares],
+      'plugins.*.moduleName': ['example.com/b', download],
+      'plugins.*.version': ['v2', download],
+      'plugins.*.hash': ['a'.repeat(64), download],
+      'plugins.*.configMapName': ['b', { plugins: { a: { moduleName: 'example.com/a', configMapName: 'a' } } }],
+      routingFiles: [{ 'a.yaml': 'http: { middlewares: { a: { compress: {} } } }' }],
+      'routingFilesFrom.*.configMapName': ['b', fromConfigMap],
+      'routingFilesFrom.*.secretName': ['b', { routingFilesFrom: [{ secretName: 'a' }] }],
+      'routingFilesFrom.*.keys': [['a.yaml'], fromConfigMap],
+      'dashboard.host': ['b.example', login],
+      'dashboard.secretName': ['b', login],
+      'dashboard.allowFrom': [['192.0.2.1'], login],
+      'dashboard.port': [9000, login],
+      aliasHeaders: ['delete', { version: '3.7.12' }],
+      omitArgs: [['log.nocolor']],
       watchNamespaces: [['shop']],
       'tls.secretName': ['cert'],
       'tls.minVersion': ['1.3'],
@@ -90,6 +151,16 @@ test.each([
       kind: 'DaemonSet',
       expose: { type: 'HostNetwork', runAsRoot: true, address: '192.0.2.10' },
       providers: { ingress: false, ingressNginx: true },
+    },
+  ],
+  [
+    'with its own certificates, a dashboard, a plugin and middlewares',
+    {
+      acme: { email: 'ops@example.com' },
+      dashboard: { host: 'traefik.example.com', secretName: 'admins' },
+      plugins: { stamp: { moduleName: 'example.com/stamp', version: 'v1.0.0' } },
+      middlewares: { stamp: { plugin: { stamp: { value: 'edge' } } }, hsts: { headers: { stsSeconds: 31536000 } } },
+      websecure: { middlewares: ['hsts'] },
     },
   ],
 ])('%s', (_title, props) => {

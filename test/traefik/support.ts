@@ -1,11 +1,36 @@
-import { renderTraefik } from '../../src/addons/traefik';
-import { containerOf, errorsOf } from '../support/objects';
+import { parse } from 'yaml';
+import { renderTraefik, traefik } from '../../src/addons/traefik';
+import { tryRenderAddon } from '../../src/workload/render';
+import { containerOf, errorsOf, podOf, workloadsOf } from '../support/objects';
 
 /** Renders with a load balancer, which needs nothing else, unless the props say otherwise. */
 export const render = (props: object = {}) => renderTraefik({ expose: { type: 'LoadBalancer' }, ...props });
 
 export const errors = (props: object) => errorsOf(() => render(props));
 export const warnings = (props: object) => render(props).warnings;
+
+/** The ids of the errors or, if there are none, of the warnings. */
+export function ids(props: object) {
+  const { value, problems } = tryRenderAddon(traefik, { expose: { type: 'LoadBalancer' }, ...props });
+  return (problems ?? value.warnings).map(({ id }) => id);
+}
+
+export const routingText = (props: object, name = 'traefik.yaml'): string =>
+  workloadsOf(render(props))[0].spec.template.metadata.annotations[`files.kube-addons/${name}`];
+
+export const routingFile = (props: object, name?: string) => parse(routingText(props, name));
+
+/** The Secret and key that the pod sees at a path among its routing files. */
+export function mountedSecret(props: object, file: string) {
+  const { mountPath } = containerOf(render(props)).volumeMounts[1];
+  return podOf(render(props))
+    .volumes[1].projected.sources.flatMap(({ secret }) =>
+      (secret?.items ?? [])
+        .filter(({ path }) => `${mountPath}/${path}` === file)
+        .map(({ key }) => ({ name: secret.name, key })),
+    )
+    .at(0);
+}
 
 /** The flags that start with a prefix, by the rest of their name. */
 export function flags(props: object, prefix = ''): Record<string, string> {

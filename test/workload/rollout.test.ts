@@ -30,6 +30,26 @@ test('replicas that repel each other make room first, and those that repel other
   expect(rollingOf(repelling({ app: 'database' }))).toEqual(SURGE);
 });
 
+test('under a hard spread an old pod goes first, and its place counts as free', () => {
+  const placement = { controlPlane: 'require', spread: 'require' };
+  for (const result of [traefik('ClusterIP', { placement }), renderCoreDns({ placement, hpa: { maxReplicas: 4 } })]) {
+    expect(rollingOf(result)).toEqual(MAKE_ROOM);
+    expect(podOf(result).topologySpreadConstraints).toEqual([
+      expect.not.objectContaining({ matchLabelKeys: expect.anything() }),
+    ]);
+  }
+  const lone = traefik('ClusterIP', { placement, replicas: 1 });
+  expect(rollingOf(lone)).toEqual(SURGE);
+  expect(podOf(lone).topologySpreadConstraints).toMatchObject([{ matchLabelKeys: ['pod-template-hash'] }]);
+});
+
+test('a pod gives up its claim before its successor needs it, and two that share one by default are warned of', () => {
+  const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }];
+  expect(rollingOf(traefik('ClusterIP', { volumes, replicas: 1 }))).toEqual(MAKE_ROOM);
+  expect(traefik('ClusterIP', { volumes }).warnings).toEqual([expect.stringMatching(/^replicas: .*ReadWriteOnce/)]);
+  expect(traefik('ClusterIP', { volumes, replicas: 2 }).warnings).toEqual([]);
+});
+
 test('a lone replica on host ports is warned of the gap', () => {
   expect(traefik('HostPort', { replicas: 1 }).warnings).toEqual([expect.stringMatching(/^replicas: .*leaves a gap/)]);
   expect(traefik('ClusterIP', { replicas: 1 }).warnings).toEqual([]);

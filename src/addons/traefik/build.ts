@@ -1,21 +1,31 @@
+import { podTemplateOf } from '../../kube/pod-spec';
 import { distributionOf } from '../../placement/cluster';
-import { clusterWideName, type Context, identityLabels, type Roles } from '../../workload/context';
+import { clusterWideName, identityLabels, type Roles } from '../../workload/context';
 import { buildGrant, buildServiceAccount } from '../../workload/rbac';
 import type { Blueprint } from '../../workload/render';
 import { buildServer, hpaRange } from '../../workload/server';
 import { chooseImage } from '../images';
-import { buildTraefikService, checkExpose, inspectLowPorts, inspectService } from './expose';
-import { checkExtraArgs, checkRivalSettings } from './extra-args';
-import { type Flags, serverFlags } from './flags';
+import { acme } from './acme';
+import { inspectResolvers } from './acme-checks';
+import { aliasHeaders } from './alias-headers';
+import { ingressClassNameOf, type TraefikContext } from './context';
+import { dashboard } from './dashboard';
+import { buildTraefikService, checkExpose, inspectService } from './expose';
+import { checkRivalSettings } from './extra-args';
+import { combine } from './feature';
+import { baseRouting } from './files';
+import { serverFlags } from './flags';
+import { middlewares } from './middlewares';
+import { inspectPluginStorage, plugins } from './plugins';
 import { buildTraefikPod } from './pod';
+import { checkPorts, inspectLowPorts } from './port-checks';
 import { allListeners, type Listeners, listenersOf } from './ports';
-import { ingressClassNameOf, type Provider, providersOf, watchedNamespaces } from './providers';
-import type { TraefikSettings } from './schema';
+import { type Provider, providersOf, watchedNamespaces } from './providers';
+import { routingFiles } from './routing-files';
+import { buildStatusService, checkStatus } from './status';
+import { OLDEST_TRAEFIK } from './versions';
 
-/** The oldest that has every flag we set, and asks for no permission that we leave out. */
-const OLDEST_TRAEFIK = '3.7.0';
-
-function buildRbac(context: Context<TraefikSettings>, serviceAccountName: string, providers: Provider[]): Roles {
+function buildRbac(context: TraefikContext, serviceAccountName: string, providers: Provider[]): Roles {
   const name = clusterWideName(context, context.name);
   const namespaces = watchedNamespaces(context);
   const namespacedRules = providers.flatMap((provider) => provider.namespacedRules);
@@ -31,9 +41,10 @@ function buildRbac(context: Context<TraefikSettings>, serviceAccountName: string
   return roles;
 }
 
-function checkSettings({ props, diagnostics }: Context<TraefikSettings>): void {
+function checkTrustedProxies({ props, diagnostics }: TraefikContext): void {
   if (props.proxyProtocol && !props.trustedProxies) {
     diagnostics.error(
+      'missing-value',
       ['proxyProtocol'],
       "needs trustedProxies, or anyone could claim any address. List your load balancer's.",
     );
@@ -41,55 +52,70 @@ function checkSettings({ props, diagnostics }: Context<TraefikSettings>): void {
   props.trustedProxies?.forEach((range, index) => {
     if (range.endsWith('/0')) {
       diagnostics.warn(
+        'trusts-anyone',
         ['trustedProxies', index],
         `${range} lets anyone who reaches Traefik claim any address. List only your load balancer's.`,
       );
     }
   });
-  if (props.metricsPort && !props.metrics)
-    diagnostics.error(['metricsPort'], 'has no effect with metrics: false. Remove one.');
 }
 
-function checkBundledIngress(context: Context<TraefikSettings>, listeners: Listeners): void {
+function checkBundledIngress(context: TraefikContext, listeners: Listeners): void {
   const { cluster, expose, bundledIngressDisabled } = context.props;
   const { title, bundledIngress } = distributionOf(cluster);
   if (!bundledIngress || bundledIngressDisabled) return;
   const takesItsPorts =
     expose.type !== 'ClusterIP' &&
-    [listeners.web, listeners.websecure].some(({ chosenPort }) => chosenPort === 80 || chosenPort === 443);
+    [listeners.web, listeners.websecure].some((it) => it?.clientPort === 80 || it?.clientPort === 443);
   if (!takesItsPorts && ingressClassNameOf(context) !== 'traefik') return;
   context.diagnostics.warn(
+    'bundled-ingress',
     ['bundledIngressDisabled'],
     `the ingress controller that comes with ${title} holds ports 80 and 443 of every node, and may own the class traefik. ` +
       `Choose other ports and another name, or ${bundledIngress} and set this to true.`,
   );
 }
 
-export function build(context: Context<TraefikSettings>): Blueprint {
+export function build(context: TraefikContext): Blueprint {
   const { name, props, diagnostics } = context;
   const listeners = listenersOf(props);
-  checkSettings(context);
+  checkTrustedProxies(context);
+  checkPorts(context, listeners);
   checkExpose(context, listeners);
+  checkStatus(context);
   checkBundledIngress(context, listeners);
   checkRivalSettings(context);
 
   const { image, version } = chooseImage('traefik', OLDEST_TRAEFIK, props, diagnostics);
   const serviceAccountName = props.serviceAccount.name ?? name;
-  const selector = identityLabels(context);
-  const providers = providersOf(context, listeners);
-  const flags = Object.assign(serverFlags(props, listeners), ...providers.map((provider) => provider.flags)) as Flags;
-  checkExtraArgs(context, flags);
+  const selector = props.selector ?? identityLabels(context);
+  const providers = providersOf(context, listeners, version);
+  const features = combine([
+    { flags: serverFlags(props, listeners) },
+    baseRouting(props, listeners),
+    aliasHeaders(context, listeners, version),
+    ...providers.map(({ flags }) => ({ flags })),
+    acme(context, listeners),
+    plugins(context),
+    middlewares(context, listeners),
+    dashboard(context, listeners),
+    routingFiles(context),
+  ]);
+  const singleWriter = props.acme !== undefined;
 
   return {
     objects: {
       serviceAccount: buildServiceAccount(context, serviceAccountName, props.serviceAccount),
       ...buildRbac(context, serviceAccountName, providers),
       service: buildTraefikService(context, selector, listeners),
+      statusService: buildStatusService(context, selector, listeners),
+      ...features.objects,
       ...buildServer(context, {
-        ...buildTraefikPod(context, { image, serviceAccountName }, listeners, flags),
+        ...buildTraefikPod(context, { image, serviceAccountName }, listeners, features),
         selector,
         version,
         disruptionBudgetName: name,
+        singleWriter,
       }),
       ...(Object.assign({}, ...providers.map((provider) => provider.objects)) as Roles),
     },
@@ -97,15 +123,19 @@ export function build(context: Context<TraefikSettings>): Blueprint {
       workload: {
         resources: props.resources,
         resourcesPath: ['resources'],
-        portPaths: Object.fromEntries(allListeners(listeners).map((listener) => [listener.name, listener.path])),
+        portPaths: Object.fromEntries(allListeners(listeners).map((listener) => [listener.portName, listener.path])),
         scalesUpTo: hpaRange(props),
-        serves: true,
+        serves: !singleWriter,
         yieldsToControlPlane: true,
       },
     },
     inspect(role, object, found) {
       if (role === 'service') inspectService(object, props, listeners, found);
-      if (role === 'workload') inspectLowPorts(object, listeners, found);
+      const pod = role === 'workload' && podTemplateOf(object)?.spec;
+      if (!pod) return;
+      inspectLowPorts(pod, listeners, found);
+      inspectResolvers(object, pod, props, found);
+      inspectPluginStorage(pod, props, found);
     },
   };
 }

@@ -1,15 +1,20 @@
-import type { Context } from '../../workload/context';
-import type { Flags } from './flags';
-import { WEB, WEBSECURE } from './ports';
-import type { TraefikSettings } from './schema';
+import type { TraefikContext } from './context';
+import { flagNameOf, type Flags, givenFlags } from './flags';
+import type { Listeners } from './ports';
 
 /** Flags that do not work on their own, because ports or permissions have to follow. */
-const NEEDS_A_PROP: [flag: RegExp, prop: string][] = [
-  [/^entrypoints\.[^.]+\.address$/, 'entryPoints, or expose'],
-  [new RegExp(`^entrypoints\\.(?:${WEB}|${WEBSECURE})\\.http3$`), 'http3'],
-  [/^providers\.kubernetes[a-z]+$/, 'providers'],
-  [/^providers\.kubernetes[a-z]+\.(?:namespaces|watchnamespace(?:selector)?)$/, 'watchNamespaces'],
-];
+function propNeededBy(name: string, { props }: TraefikContext, { web, websecure }: Listeners): string | undefined {
+  if (/^entrypoints\.[^.]+\.address$/.test(name)) return 'entryPoints, or expose';
+  if ([web, websecure].some((it) => name === `entrypoints.${it?.entryPoint.toLowerCase()}.http3`)) return 'http3';
+  if (/^providers\.kubernetes[a-z]+$/.test(name)) return 'providers';
+  // Without that prop Traefik may read every namespace, so any choice of them works.
+  if (props.watchNamespaces && /^providers\.kubernetes[a-z]+\.(?:namespaces|watchnamespace(?:selector)?)$/.test(name))
+    return 'watchNamespaces';
+  return undefined;
+}
+
+/** The pod's ports, probes and permissions count on these, so they may be replaced but not dropped. */
+const REQUIRED = /^(?:entrypoints\.[^.]+\.address|ping|providers\.kubernetes[a-z]+)$/;
 
 /** Traefik switches on whatever a flag lies under. Each of these must be on already. */
 const PARENTS: [flag: RegExp, prop: string][] = [
@@ -18,55 +23,116 @@ const PARENTS: [flag: RegExp, prop: string][] = [
   [/^metrics\.prometheus/, 'metrics'],
 ];
 
-const RISKS: [arg: RegExp, warning: string][] = [
+const RISKS: [arg: RegExp, id: string, warning: string][] = [
   [
     /^--api\.insecure(?:=(?:true|t|1))?$/i,
-    'serves the API and dashboard to anyone who reaches the health port. Remove it.',
+    'open-dashboard',
+    'serves the API and dashboard to anyone who reaches the health port. Use dashboard instead.',
   ],
   [
-    /^--providers\.kubernetesgateway\.experimentalchannel(?:=(?:true|t|1))?$/i,
-    'stalls the Gateway API provider unless it may list and watch tcproutes and update their status. Grant that too.',
+    /^--providers\.knative(?:=(?:true|t|1))?$/i,
+    'provider-without-permissions',
+    'needs permissions that kube-addons does not grant. Bind a role for Knative to the service account.',
   ],
 ];
 
-function objectionTo(arg: string, ours: Flags): string | undefined {
-  const name = arg.slice(2).replace(/=.*/s, '').toLowerCase();
-  const names = Object.keys(ours).filter((it) => ours[it] !== undefined);
-  if (name === 'configfile')
-    return '--configfile makes Traefik ignore every other flag, ours too. Give its settings as flags.';
-  if (name === 'providers.file.directory' || name === 'providers.file.filename')
-    return `--${name} would compete with our own file. Use patch to add yours to the volume named files, as docs/traefik.md shows.`;
+interface OurFlags {
+  /** Names in lower case, before `omitArgs`. */
+  all: Set<string>;
+  omitted: Set<string>;
+}
 
-  const prop = NEEDS_A_PROP.find(([flag]) => flag.test(name))?.[1];
-  if (prop) return `--${name} also needs ports or permissions to match. Use ${prop} instead.`;
-  if (names.includes(name)) return `--${name} is already set by kube-addons. Use the prop for it, or patch.`;
+function objectionTo(
+  name: string,
+  ours: OurFlags,
+  neededProp: string | undefined,
+): [id: string, message: string] | undefined {
+  if (name === 'configfile')
+    return [
+      'flags-ignored',
+      '--configfile makes Traefik ignore every other flag, ours too. Give its settings as flags.',
+    ];
+  if (name === 'providers.file.directory' || name === 'providers.file.filename')
+    return ['flag-already-set', `--${name} would compete with our own files. Use routingFiles or routingFilesFrom.`];
+  if (ours.omitted.has(name)) return undefined;
+
+  if (neededProp)
+    return ['flag-needs-prop', `--${name} also needs ports or permissions to match. Use ${neededProp} instead.`];
+  if (ours.all.has(name))
+    return [
+      'flag-already-set',
+      `--${name} is already set by kube-addons. Use the prop for it, or list it in omitArgs.`,
+    ];
 
   for (const [flag, switchedBy] of PARENTS) {
     const parent = flag.exec(name)?.[0];
-    if (parent && !names.some((it) => it.startsWith(`${parent}.`)))
-      return `--${name} would switch on ${parent} without its port or permissions. Correct the name, or set ${switchedBy} first.`;
+    if (!parent || [...ours.all].some((it) => it.startsWith(`${parent}.`))) continue;
+    return [
+      'flag-needs-prop',
+      `--${name} would switch on ${parent} without its port or permissions. Correct the name, or set ${switchedBy} first.`,
+    ];
   }
   return undefined;
 }
 
-export function checkExtraArgs({ props, diagnostics }: Context<TraefikSettings>, ours: Flags): void {
-  props.extraArgs?.forEach((arg, index) => {
-    const objection = objectionTo(arg, ours);
-    const risk = RISKS.find(([pattern]) => pattern.test(arg))?.[1];
-    if (objection) diagnostics.error(['extraArgs', index], objection);
-    else if (risk) diagnostics.warn(['extraArgs', index], risk);
+function omittedFlags({ props, diagnostics }: TraefikContext, ours: string[]): Set<string> {
+  const replaced = givenFlags(props.extraArgs);
+  const omitted = props.omitArgs?.flatMap((given, index) => {
+    const path = ['omitArgs', index];
+    const pattern = flagNameOf(given).split('.');
+    const matches = ours.filter((name) => {
+      const parts = name.split('.');
+      return parts.length === pattern.length && parts.every((part, at) => [part, '*'].includes(pattern[at] ?? ''));
+    });
+    const required = matches.find((name) => REQUIRED.test(name) && !replaced.has(name));
+    if (matches.length === 0) {
+      diagnostics.warn(
+        'no-effect',
+        path,
+        `${given} is not among the flags that these props set. Correct it, or remove it.`,
+      );
+    } else if (matches.includes('providers.file.directory')) {
+      diagnostics.error('flag-required', path, 'our own routing files need --providers.file.directory. Remove this.');
+    } else if (required) {
+      diagnostics.error('flag-required', path, `the pod needs --${required}. Give it in extraArgs, or remove this.`);
+    }
+    return matches;
   });
+  return new Set(omitted);
+}
+
+/** Our flags without `omitArgs`, and then `extraArgs`. */
+export function buildArgs(context: TraefikContext, listeners: Listeners, flags: Flags): string[] {
+  const { props, diagnostics } = context;
+  const set = Object.entries(flags).filter(([, value]) => value !== undefined);
+  const names = set.map(([name]) => name.toLowerCase());
+  const ours = { all: new Set(names), omitted: omittedFlags(context, names) };
+
+  props.extraArgs?.forEach((arg, index) => {
+    const name = flagNameOf(arg);
+    const objection = objectionTo(name, ours, propNeededBy(name, context, listeners));
+    const risk = RISKS.find(([pattern]) => pattern.test(arg));
+    if (objection) diagnostics.error(objection[0], ['extraArgs', index], objection[1]);
+    else if (risk) diagnostics.warn(risk[1], ['extraArgs', index], risk[2]);
+  });
+  const kept = set.filter(([name]) => !ours.omitted.has(name.toLowerCase()));
+  return [...kept.map(([name, value]) => `--${name}=${String(value)}`), ...(props.extraArgs ?? [])];
 }
 
 /** Traefik takes its settings from a file, or else from flags, or else from the environment, and never from two. */
-export function checkRivalSettings({ props, diagnostics }: Context<TraefikSettings>): void {
+export function checkRivalSettings({ props, diagnostics }: TraefikContext): void {
   props.env?.forEach(({ name }, index) => {
     if (name.startsWith('TRAEFIK_'))
-      diagnostics.warn(['env', index], `Traefik takes no setting from ${name} when it has flags. Use extraArgs.`);
+      diagnostics.warn(
+        'variable-ignored',
+        ['env', index],
+        `Traefik takes no setting from ${name} when it has flags. Use extraArgs.`,
+      );
   });
   props.volumeMounts?.forEach(({ mountPath }, index) => {
     if (/^\/etc\/traefik(?:\/|\/traefik\.(?:toml|ya?ml))?$/.test(mountPath)) {
       diagnostics.warn(
+        'flags-ignored',
         ['volumeMounts', index],
         'a traefik.yaml or traefik.toml in /etc/traefik makes Traefik ignore every flag, ours too. Mount it elsewhere.',
       );

@@ -2,6 +2,7 @@ import { remember } from '../../kube/remember';
 import type { Labels, Volume, VolumeMount } from '../../kube/types';
 import { toYamlDocument } from '../../kube/yaml/write';
 import { revisionFiles } from '../../workload/pod';
+import type { Feature } from './feature';
 import type { Listeners } from './ports';
 import type { TraefikSettings } from './schema';
 
@@ -12,50 +13,71 @@ export const FILES_FOLDER = '/etc/traefik-files';
 // At the top of the volume, Traefik would find our file twice: through the kubelet's link, and where it really is.
 const SUBFOLDER = 'kube-addons/';
 
-// The most that a route may have is the platform's largest integer less 1000. atoi stops at that integer.
-const TOP_PRIORITY = '{{ sub (atoi `99999999999999999999`) 1000 }}';
+const jsonToYaml = remember((json) => toYamlDocument(JSON.parse(json)));
 
-/** Takes all but /ping and /metrics on those two ports, ahead of any route that names their entry points. */
-function closedPorts({ health, metrics }: Listeners): object {
-  const route = { entryPoints: [health.name, ...(metrics ? [metrics.name] : [])], priority: TOP_PRIORITY };
-  const http = { ...route, rule: 'PathRegexp(`.*`)', service: 'noop@internal' };
-  return {
-    http: { routers: { closed: http, 'closed-tls': { ...http, tls: {} } } },
-    tcp: {
-      routers: { closed: { ...route, rule: 'HostSNI(`*`)', service: 'closed', tls: {} } },
-      services: { closed: { loadBalancer: { servers: [] } } },
-    },
-  };
+/** Traefik runs each file as a Go template, so braces in a user's value have to be quoted to stay text. */
+export function routingFile(routing: object): string {
+  return jsonToYaml(JSON.stringify(routing)).replaceAll('{{', '{{`{{`}}');
 }
 
-function tlsSettings({ secretName, minVersion }: TraefikSettings['tls']): object | undefined {
-  if (!secretName && !minVersion) return undefined;
+/** One key of a Secret as a file. It shares the routing files' volume, so that a new value counts as a change. */
+export function secretFile(secretName: string, key: string, folder: string): { path: string; source: object } {
+  const path = `${SUBFOLDER}${folder}/${key}`;
+  return { path: `${FILES_FOLDER}/${path}`, source: { secret: { name: secretName, items: [{ key, path }] } } };
+}
+
+// Written as text, to keep it short and explain it where users see it. A plain number would not fit a 32-bit CPU.
+function closedPorts({ health, metrics }: Listeners): string {
+  const entryPoints = [health, ...(metrics ? [metrics] : [])].map(({ entryPoint }) => entryPoint).join(', ');
+  const priority = '"{{ sub (atoi `99999999999999999999`) 1000 }}"';
+  return `# These routers keep all other routes off the health and metrics ports. Their priority is the highest
+# that Traefik allows: the CPU's largest integer, at which atoi stops, less 1000.
+http:
+  routers:
+    closed: { entryPoints: &ports [${entryPoints}], priority: &top ${priority}, rule: &any "PathRegexp(\`.*\`)", service: noop@internal }
+    closed-tls: { entryPoints: *ports, priority: *top, rule: *any, service: noop@internal, tls: {} }
+tcp:
+  routers:
+    closed: { entryPoints: *ports, priority: *top, rule: "HostSNI(\`*\`)", service: closed, tls: {} }
+  services:
+    closed: { loadBalancer: { servers: [] } }
+`;
+}
+
+function tlsSettings({ secretName, minVersion }: TraefikSettings['tls']): string {
+  if (!secretName && !minVersion) return '';
   const defaultCertificate = {
     certFile: `${FILES_FOLDER}/${SUBFOLDER}tls.crt`,
     keyFile: `${FILES_FOLDER}/${SUBFOLDER}tls.key`,
   };
-  return {
+  return routingFile({
     tls: {
       ...(secretName && { stores: { default: { defaultCertificate } } }),
       ...(minVersion && { options: { default: { minVersion: `VersionTLS${minVersion.replace('.', '')}` } } }),
     },
+  });
+}
+
+/** The closed ports and the TLS settings. */
+export function baseRouting({ tls, routesOnInternalPorts }: TraefikSettings, listeners: Listeners): Feature {
+  const text = (routesOnInternalPorts ? '' : closedPorts(listeners)) + tlsSettings(tls);
+  // In the same volume, so that a renewed certificate counts as a change.
+  const items = ['tls.crt', 'tls.key'].map((key) => ({ key, path: SUBFOLDER + key }));
+  return {
+    files: { 'traefik.yaml': text || '# No routing of our own.\n' },
+    fileSources: tls.secretName ? [{ secret: { name: tls.secretName, items } }] : [],
   };
 }
 
-const jsonToYaml = remember((json) => toYamlDocument(JSON.parse(json)));
-
-export function buildFiles(
-  { tls }: TraefikSettings,
-  listeners: Listeners,
-): { podAnnotations: Labels; volume: Volume; mount: VolumeMount } {
-  const text = jsonToYaml(JSON.stringify({ ...closedPorts(listeners), ...tlsSettings(tls) }));
-  const { podAnnotations, source } = revisionFiles({ 'traefik.yaml': text }, SUBFOLDER);
-  // In the same volume, so that a renewed certificate counts as a change.
-  const items = ['tls.crt', 'tls.key'].map((key) => ({ key, path: SUBFOLDER + key }));
-  const secrets = tls.secretName ? [{ secret: { name: tls.secretName, items } }] : [];
+export function buildFilesVolume({ files, fileSources }: Required<Feature>): {
+  podAnnotations: Labels;
+  volume: Volume;
+  mount: VolumeMount;
+} {
+  const { podAnnotations, source } = revisionFiles(files, SUBFOLDER);
   return {
     podAnnotations,
-    volume: { name: 'files', projected: { sources: [source, ...secrets] } },
+    volume: { name: 'files', projected: { sources: [source, ...fileSources] } },
     mount: { name: 'files', mountPath: FILES_FOLDER, readOnly: true },
   };
 }

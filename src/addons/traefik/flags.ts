@@ -10,16 +10,35 @@ export function under(prefix: string, flags: Flags): Flags {
   return Object.fromEntries(Object.entries(flags).map(([name, value]) => [name ? `${prefix}.${name}` : prefix, value]));
 }
 
-const duration = (seconds: number | undefined): string | undefined =>
+export const duration = (seconds: number | undefined): string | undefined =>
   seconds === undefined ? undefined : `${seconds}s`;
 
-function entryPoint({ name, containerPort, protocol }: Listener, flags: Flags = {}): Flags {
-  return under(`entrypoints.${name}`, { address: `:${containerPort}/${protocol.toLowerCase()}`, ...flags });
+/** Traefik ignores letter case in the name of a flag. */
+export const flagNameOf = (arg: string): string => arg.replace(/^--/, '').replace(/=.*/s, '').toLowerCase();
+
+/** The value of each flag among these arguments, by its name in lower case. */
+export function givenFlags(args: readonly string[] = []): Map<string, string> {
+  return new Map(args.map((arg) => [flagNameOf(arg), /=(.*)/s.exec(arg)?.[1] ?? 'true']));
+}
+
+function entryPoint(
+  { entryPoint: name, containerPort, protocol, middlewares }: Listener,
+  flags: Flags,
+  ip = '',
+): Flags {
+  return under(`entrypoints.${name}`, {
+    address: `${ip.includes(':') ? `[${ip}]` : ip}:${containerPort}/${protocol.toLowerCase()}`,
+    ...flags,
+    'http.middlewares': middlewares?.map((it) => (it.includes('@') ? it : `${it}@file`)),
+  });
 }
 
 function entryPointFlags(props: TraefikSettings, listeners: Listeners): Flags {
   const { timeouts, trustedProxies, expose } = props;
-  const publicHttpsPort = expose.publicHttpsPort ?? expose.httpsPort ?? 443;
+  const { web, websecure, extra, health, metrics, dashboard } = listeners;
+  const publicHttpsPort = expose.publicHttpsPort ?? websecure.clientPort ?? 443;
+  // Off the host network, the node maps hostIP to the pod's own address.
+  const ip = expose.type === 'HostNetwork' ? expose.hostIP : undefined;
   const lifecycle = under('transport.lifecycle', {
     requestacceptgracetimeout: duration(props.drainSeconds),
     gracetimeout: duration(timeouts.shutdownSeconds),
@@ -37,19 +56,18 @@ function entryPointFlags(props: TraefikSettings, listeners: Listeners): Flags {
   // A port, because an entry point's name would send clients to the port inside the pod.
   const redirect = { 'http.redirections.entrypoint.to': `:${publicHttpsPort}` };
 
+  const http3 = { http3: true, 'http3.advertisedport': publicHttpsPort };
+
   return Object.assign(
+    {},
     // Without asdefault, a route that names no entry point would be served on all of them.
-    entryPoint(listeners.web, { asdefault: true, ...serving, ...(props.tls.redirect && redirect) }),
-    entryPoint(listeners.websecure, {
-      asdefault: true,
-      'http.tls': true,
-      ...serving,
-      ...(props.http3 && { http3: true, 'http3.advertisedport': publicHttpsPort }),
-    }),
-    ...listeners.extra.map((listener) => entryPoint(listener, listener.protocol === 'TCP' ? serving : lifecycle)),
+    web && entryPoint(web, { asdefault: true, ...serving, ...(props.tls.redirect && redirect) }, ip),
+    entryPoint(websecure, { asdefault: true, 'http.tls': true, ...serving, ...(props.http3 && http3) }, ip),
+    ...extra.map((listener) => entryPoint(listener, listener.protocol === 'TCP' ? serving : lifecycle, ip)),
     // It stays up while the pod drains, to answer the probes.
-    entryPoint(listeners.health, { 'transport.lifecycle.requestacceptgracetimeout': duration(props.drainSeconds) }),
-    listeners.metrics && entryPoint(listeners.metrics),
+    entryPoint(health, { 'transport.lifecycle.requestacceptgracetimeout': duration(props.drainSeconds) }),
+    metrics && entryPoint(metrics, {}),
+    dashboard && entryPoint(dashboard, {}, '127.0.0.1'),
   ) as Flags;
 }
 
@@ -69,8 +87,4 @@ export function serverFlags(props: TraefikSettings, listeners: Listeners): Flags
     // Traefik's own order with the file first, so that the routes that close our ports win a tie.
     'providers.precedence': ['file', 'kubernetesgateway', 'kubernetescrd', 'kubernetes', 'kubernetesingressnginx'],
   };
-}
-
-export function toArgs(flags: Flags): string[] {
-  return Object.entries(flags).flatMap(([name, value]) => (value === undefined ? [] : [`--${name}=${String(value)}`]));
 }

@@ -1,23 +1,31 @@
-import type { Labels, PodSpec } from '../../kube/types';
-import type { Context } from '../../workload/context';
+import { unlessEmpty } from '../../kube/json';
+import type { Labels, PodSpec, SecurityContext } from '../../kube/types';
 import { buildPod, gracePeriodSeconds, httpProbes } from '../../workload/pod';
-import { buildFiles } from './files';
-import { type Flags, toArgs } from './flags';
-import { containerPorts, type Listeners } from './ports';
-import type { TraefikSettings } from './schema';
+import type { TraefikContext } from './context';
+import { buildArgs } from './extra-args';
+import type { Feature } from './feature';
+import { buildFilesVolume } from './files';
+import { containerPorts, FIRST_UNPRIVILEGED_PORT, type Listeners, servingListeners } from './ports';
 
 // /ping answers before the first routes are loaded, so readiness has to wait a moment for them.
 const ROUTE_LOADING_SECONDS = 4;
 
+/** Lets Traefik bind a low `containerPort` without root. */
+function lowPortSysctls(listeners: Listeners): SecurityContext['sysctls'] {
+  const lowest = Math.min(...servingListeners(listeners).map(({ containerPort }) => containerPort));
+  if (lowest >= FIRST_UNPRIVILEGED_PORT) return undefined;
+  return [{ name: 'net.ipv4.ip_unprivileged_port_start', value: String(lowest) }];
+}
+
 export function buildTraefikPod(
-  context: Context<TraefikSettings>,
+  context: TraefikContext,
   { image, serviceAccountName }: { image: string; serviceAccountName: string },
   listeners: Listeners,
-  flags: Flags,
+  features: Required<Feature>,
 ): { pod: PodSpec; podAnnotations: Labels } {
   const { props } = context;
   const { type, runAsRoot } = props.expose;
-  const files = buildFiles(props, listeners);
+  const files = buildFilesVolume(features);
   const ping = { path: '/ping', port: listeners.health.containerPort };
 
   const pod = buildPod(context, {
@@ -25,20 +33,25 @@ export function buildTraefikPod(
     sizing: { defaults: { cpu: '250m', memory: '256Mi' }, given: props.resources, path: ['resources'] },
     extras: props,
     container: {
-      name: 'traefik',
+      name: props.containerName,
       image,
-      args: [...toArgs(flags), ...(props.extraArgs ?? [])],
-      ports: containerPorts(listeners, props.expose),
+      args: buildArgs(context, listeners, features.flags),
+      envFrom: unlessEmpty([...features.envFrom, ...(props.envFrom ?? [])]),
+      ports: containerPorts(listeners),
       ...httpProbes(ping, ping, ROUTE_LOADING_SECONDS),
       // Large request bodies are buffered in /tmp.
-      volumeMounts: [{ name: 'tmp', mountPath: '/tmp' }, files.mount],
+      volumeMounts: [{ name: 'tmp', mountPath: '/tmp' }, files.mount, ...features.volumeMounts],
       securityContext: runAsRoot ? { capabilities: { add: ['NET_BIND_SERVICE'] } } : undefined,
     },
     spec: {
       ...(type === 'HostNetwork' && { hostNetwork: true, dnsPolicy: 'ClusterFirstWithHostNet' }),
       terminationGracePeriodSeconds: gracePeriodSeconds(props.drainSeconds, props.timeouts.shutdownSeconds),
-      securityContext: runAsRoot ? { runAsNonRoot: false, runAsUser: 0, runAsGroup: 0 } : undefined,
-      volumes: [{ name: 'tmp', emptyDir: {} }, files.volume],
+      securityContext: {
+        ...(runAsRoot && { runAsNonRoot: false, runAsUser: 0, runAsGroup: 0 }),
+        sysctls: type === 'HostNetwork' ? undefined : lowPortSysctls(listeners),
+        ...features.podSecurityContext,
+      },
+      volumes: [{ name: 'tmp', emptyDir: {} }, files.volume, ...features.volumes],
     },
   });
   return { pod, podAnnotations: files.podAnnotations };

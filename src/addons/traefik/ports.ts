@@ -3,91 +3,165 @@ import type { ContainerPort } from '../../kube/types';
 import { METRICS_PORT } from '../../workload/server';
 import type { TraefikSettings } from './schema';
 
-export const WEB = 'web';
-export const WEBSECURE = 'websecure';
 /** Traefik keeps routes that name no entry point off the one with this name. */
 export const HEALTH = 'traefik';
 export const FIRST_UNPRIVILEGED_PORT = 1024;
 const IN_POD = { web: 8000, websecure: 8443, health: 8080, metrics: 9100 };
+const DASHBOARD_PORT = 18_088;
 /** Added to a port that Traefik cannot have. */
 const SHIFT = 10_000;
 
 /** One port on which Traefik listens. */
 export interface Listener {
-  name: string;
+  /** The name that Traefik and its routes use. */
+  entryPoint: string;
+  /** The name in the pod and the Service. */
+  portName: string;
   protocol: 'TCP' | 'UDP';
   containerPort: number;
-  /** The port of the Service. Absent for health and metrics, which are never exposed. */
   servicePort?: number;
-  /** The port that the user chose for clients, if any. */
-  chosenPort?: number;
-  /** The prop that sets it. */
+  nodePort?: number;
+  hostPort?: number;
+  /** The node's one address that takes its traffic. */
+  hostIP?: string;
+  /** The port that clients connect to, where it is known. */
+  clientPort?: number;
+  middlewares?: string[];
+  /** The prop that sets its port. */
   path: Path;
+  /** The prop that holds its other settings. */
+  settingsPath: Path;
 }
 
 export interface Listeners {
-  web: Listener;
+  web?: Listener;
   websecure: Listener;
   http3?: Listener;
   extra: Listener[];
   health: Listener;
   metrics?: Listener;
+  /** On the loopback address, and so not among the pod's declared ports. */
+  dashboard?: Listener;
+}
+
+type Expose = TraefikSettings['expose'];
+type GivenPorts = Omit<TraefikSettings['websecure'], 'name'>;
+
+/** Which of a listener's ports clients connect to. */
+export const CLIENT_PORT = {
+  LoadBalancer: 'servicePort',
+  ClusterIP: 'servicePort',
+  NodePort: 'nodePort',
+  HostPort: 'hostPort',
+  HostNetwork: 'containerPort',
+} as const;
+
+/** Kubernetes allows less in a port's name than Traefik does in an entry point's. */
+export const portNameOf = (entryPoint: string): string =>
+  entryPoint.toLowerCase().replaceAll('_', '-').slice(0, 15).replace(/-$/, '');
+
+/** Each port is the one given by its own name, or else `port` if clients connect there, or else the usual one. */
+function portsOf(
+  { type, hostIP }: Expose,
+  given: GivenPorts,
+  port: number | undefined,
+  usual: { containerPort: number; servicePort?: number },
+) {
+  const chosen = { ...usual, ...(port && { [CLIENT_PORT[type]]: port }) } as typeof usual & GivenPorts;
+  const containerPort = given.containerPort ?? chosen.containerPort;
+  const ports = {
+    containerPort,
+    servicePort: (given.servicePort ?? chosen.servicePort) || undefined,
+    nodePort: given.nodePort ?? chosen.nodePort,
+    // On the host network the API server fills it in, and an apply that left it out could never change the port.
+    hostPort: type === 'HostNetwork' ? containerPort : (given.hostPort ?? chosen.hostPort),
+  };
+  return { ...ports, hostIP: ports.hostPort ? hostIP : undefined, clientPort: ports[CLIENT_PORT[type]] };
+}
+
+function webListener(
+  expose: Expose,
+  key: 'web' | 'websecure',
+  { name = key, ...given }: TraefikSettings['websecure'],
+): Listener {
+  const [prop, usualPort] = key === 'web' ? (['httpPort', 80] as const) : (['httpsPort', 443] as const);
+  const port = expose[prop] ?? (expose.type === 'NodePort' ? undefined : usualPort);
+  const ownProp = CLIENT_PORT[expose.type];
+  return {
+    entryPoint: name,
+    portName: portNameOf(name),
+    protocol: 'TCP',
+    ...portsOf(expose, given, port, { containerPort: IN_POD[key], servicePort: usualPort }),
+    middlewares: given.middlewares,
+    path: given[ownProp] ? [key, ownProp] : given.containerPort ? [key, 'containerPort'] : ['expose', prop],
+    settingsPath: [key],
+  };
+}
+
+function extraListener(
+  expose: Expose,
+  name: string,
+  given: NonNullable<TraefikSettings['entryPoints']>[string],
+): Listener {
+  const { port, protocol, middlewares } = given;
+  const outside = port ?? given.hostPort ?? (given.servicePort || 0);
+  // Inside its pod Traefik, which is not root, can listen higher up than the port that clients use.
+  const isFree = outside >= FIRST_UNPRIVILEGED_PORT && !Object.values(IN_POD).includes(outside);
+  const containerPort = isFree || expose.type === 'HostNetwork' ? outside : outside + SHIFT;
+  return {
+    entryPoint: name,
+    portName: portNameOf(name),
+    protocol,
+    ...portsOf(expose, given, port, { containerPort, servicePort: port }),
+    middlewares,
+    path: port ? ['entryPoints', name, 'port'] : ['entryPoints', name],
+    settingsPath: ['entryPoints', name],
+  };
 }
 
 export function listenersOf({ expose, entryPoints = {}, ...props }: TraefikSettings): Listeners {
   const onHost = expose.type === 'HostNetwork';
-  const standard = (name: string, prop: 'httpPort' | 'httpsPort', usual: number, inPod: number): Listener => {
-    const port = expose[prop] ?? usual;
-    const servicePort = expose.type === 'LoadBalancer' || expose.type === 'ClusterIP' ? port : usual;
-    const chosenPort = expose.type === 'NodePort' ? expose[prop] : port;
-    return {
-      name,
-      protocol: 'TCP',
-      containerPort: onHost ? port : inPod,
-      servicePort,
-      chosenPort,
-      path: ['expose', prop],
-    };
-  };
-  const internal = (name: string, prop: 'healthPort' | 'metricsPort', usual: number): Listener => ({
-    name,
+  const internal = (name: string, path: Path, containerPort: number): Listener => ({
+    entryPoint: name,
+    portName: name,
     protocol: 'TCP',
-    containerPort: props[prop] ?? (onHost ? usual + SHIFT : usual),
-    path: [prop],
+    containerPort,
+    hostPort: onHost ? containerPort : undefined,
+    path,
+    settingsPath: path,
   });
+  const shift = onHost ? SHIFT : 0;
 
-  // Inside its pod Traefik, which is not root, can listen higher up than the port that clients use.
-  const isFreeInPod = (port: number): boolean =>
-    port >= FIRST_UNPRIVILEGED_PORT && !Object.values(IN_POD).includes(port);
-
-  const websecure = standard(WEBSECURE, 'httpsPort', 443, IN_POD.websecure);
+  const websecure = webListener(expose, 'websecure', props.websecure);
   return {
-    web: standard(WEB, 'httpPort', 80, IN_POD.web),
+    web: props.web && webListener(expose, 'web', props.web),
     websecure,
-    http3: props.http3 ? { ...websecure, name: 'http3', protocol: 'UDP' } : undefined,
-    extra: Object.entries(entryPoints).map(([name, { port, protocol }]) => ({
-      name,
-      protocol,
-      containerPort: onHost || isFreeInPod(port) ? port : port + SHIFT,
-      servicePort: port,
-      chosenPort: port,
-      path: ['entryPoints', name, 'port'],
-    })),
-    health: internal(HEALTH, 'healthPort', IN_POD.health),
-    metrics: props.metrics ? internal(METRICS_PORT, 'metricsPort', IN_POD.metrics) : undefined,
+    http3: props.http3 ? { ...websecure, portName: 'http3', protocol: 'UDP' } : undefined,
+    extra: Object.entries(entryPoints).map(([name, given]) => extraListener(expose, name, given)),
+    health: internal(HEALTH, ['healthPort'], props.healthPort ?? IN_POD.health + shift),
+    metrics: props.metrics
+      ? internal(METRICS_PORT, ['metricsPort'], props.metricsPort ?? IN_POD.metrics + shift)
+      : undefined,
+    dashboard: props.dashboard && internal('dashboard', ['dashboard', 'port'], props.dashboard.port ?? DASHBOARD_PORT),
   };
 }
 
+/** The entry points that clients use. */
+export function servingListeners({ web, websecure, extra }: Listeners): Listener[] {
+  return [...(web ? [web] : []), websecure, ...extra];
+}
+
+/** The ports that the pod declares. */
 export function allListeners({ web, websecure, http3, extra, health, metrics }: Listeners): Listener[] {
   return [web, websecure, http3, ...extra, health, metrics].filter((listener) => listener !== undefined);
 }
 
-export function containerPorts(listeners: Listeners, { type }: TraefikSettings['expose']): ContainerPort[] {
-  return allListeners(listeners).map(({ name, containerPort, protocol, chosenPort }) => ({
-    name,
+export function containerPorts(listeners: Listeners): ContainerPort[] {
+  return allListeners(listeners).map(({ portName, containerPort, hostPort, hostIP, protocol }) => ({
+    name: portName,
     containerPort,
-    // On the host network the API server fills it in, and an apply that left it out could never change the port.
-    hostPort: type === 'HostPort' ? chosenPort : type === 'HostNetwork' ? containerPort : undefined,
+    hostPort,
+    hostIP,
     protocol,
   }));
 }

@@ -1,11 +1,15 @@
+import { unlessEmpty } from '../../kube/json';
 import type { KubeObject, PolicyRule } from '../../kube/types';
+import { isAtLeast } from '../../kube/version';
 import { INSTANCE_LABEL } from '../../kube/well-known';
-import { isIp } from '../../schema/addresses';
-import { clusterMetadata, type Context, metadata, type Roles } from '../../workload/context';
+import { clusterMetadata, metadata, type Roles } from '../../workload/context';
 import { rule, watch } from '../../workload/rbac';
-import { type Flags, under } from './flags';
-import { type Listeners, WEB, WEBSECURE } from './ports';
+import { ingressClassNameOf, type TraefikContext } from './context';
+import { type Flags, givenFlags, under } from './flags';
+import type { Listener, Listeners } from './ports';
 import type { TraefikSettings } from './schema';
+import { ipOrHostname, statusSource } from './status';
+import { TCP_ROUTES_SINCE } from './versions';
 
 /** What switching on one source of routes takes. */
 export interface Provider {
@@ -16,7 +20,6 @@ export interface Provider {
   objects: Roles;
 }
 
-type TraefikContext = Context<TraefikSettings>;
 type Switches = TraefikSettings['providers'];
 
 const NETWORKING = 'networking.k8s.io';
@@ -37,30 +40,10 @@ const INGRESS_RULES = [
   rule(NETWORKING, ['ingresses/status'], ['update']),
 ];
 
-export const ingressClassNameOf = ({ name, props }: TraefikContext): string => props.ingressClass.name ?? name;
-
 /** Its own namespace is among them, since the Service whose address it publishes is there. */
 export function watchedNamespaces({ namespace, props }: TraefikContext): string[] | undefined {
   return props.watchNamespaces && [...new Set([namespace, ...props.watchNamespaces])];
 }
-
-interface StatusSource {
-  ip?: string;
-  hostname?: string;
-  /** The Service whose load balancer has the address. */
-  service?: { name: string; namespace: string };
-}
-
-/** Where the address in a route's status comes from. */
-function statusSource({ name, namespace, props: { expose } }: TraefikContext): StatusSource {
-  const { address, type } = expose;
-  if (address !== undefined) return isIp(address) ? { ip: address } : { hostname: address };
-  // Pods resolve this name whatever the cluster's domain is.
-  if (type === 'ClusterIP') return { hostname: `${name}.${namespace}.svc` };
-  return type === 'LoadBalancer' ? { service: { name, namespace } } : {};
-}
-
-const ownService = ({ name, namespace }: TraefikContext): string => `${namespace}/${name}`;
 
 function ingressClass(context: TraefikContext, name: string, controller: string, isDefault = false): KubeObject {
   const annotations = isDefault ? { 'ingressclass.kubernetes.io/is-default-class': 'true' } : undefined;
@@ -74,10 +57,8 @@ function ingressClass(context: TraefikContext, name: string, controller: string,
 
 function ingress(context: TraefikContext): Provider {
   const className = ingressClassNameOf(context);
-  const { ip, hostname, service } = statusSource(context);
-  // For a NodePort, only this provider lists the nodes' external addresses. The nginx one would give the cluster IP.
-  const { type, address } = context.props.expose;
-  const readsService = service !== undefined || (type === 'NodePort' && address === undefined);
+  const { addresses, ingressService } = statusSource(context);
+  const { create, isDefault } = context.props.ingressClass;
   return {
     flags: under('providers.kubernetesingress', {
       '': true,
@@ -87,27 +68,27 @@ function ingress(context: TraefikContext): Provider {
       allowemptyservices: true,
       // As the Ingress API defines it: /v1 does not match /v12.
       strictprefixmatching: true,
-      ...under('ingressendpoint', { ip, hostname, publishedservice: readsService ? ownService(context) : undefined }),
+      ...under('ingressendpoint', ingressService ? { publishedservice: ingressService } : ipOrHostname(addresses)),
     }),
     namespacedRules: INGRESS_RULES,
     clusterRules: [watch('', ['nodes']), watch(NETWORKING, ['ingressclasses'])],
     objects: {
-      ingressClass: ingressClass(
-        context,
-        className,
-        'traefik.io/ingress-controller',
-        context.props.ingressClass.isDefault,
-      ),
+      ingressClass: create ? ingressClass(context, className, 'traefik.io/ingress-controller', isDefault) : undefined,
     },
   };
 }
 
-function ingressNginx(context: TraefikContext, settings: NonNullable<Switches['ingressNginx']>): Provider {
-  const { className, controller, createClass, publishStatus } = settings;
-  const { ip, hostname, service } = statusSource(context);
+function ingressNginx(
+  context: TraefikContext,
+  settings: NonNullable<Switches['ingressNginx']>,
+  { web, websecure, health }: Listeners,
+): Provider {
+  const { className, controller, createClass, publishStatus, allowCrossNamespace } = settings;
+  const { addresses, balancer } = statusSource(context);
   const namespaces = watchedNamespaces(context);
   if (context.props.providers.ingress && className === ingressClassNameOf(context)) {
     context.diagnostics.error(
+      'conflicting-props',
       ['providers', 'ingressNginx'],
       `and ingressClass both use the class ${className}. Rename ingressClass.`,
     );
@@ -120,10 +101,15 @@ function ingressNginx(context: TraefikContext, settings: NonNullable<Switches['i
       ingressclassbyname: true,
       controllerclass: 'none',
       // Without these two, its routes would be served on the health and metrics ports as well.
-      httpentrypoint: WEB,
-      httpsentrypoint: WEBSECURE,
+      // With HTTP off, the closed health port takes its plain routes.
+      httpentrypoint: (web ?? health).entryPoint,
+      httpsentrypoint: websecure.entryPoint,
+      allowcrossnamespaceresources: allowCrossNamespace || undefined,
       watchnamespaceselector: namespaces && `kubernetes.io/metadata.name in (${namespaces.join()})`,
-      ...(publishStatus && { publishservice: service && ownService(context), publishstatusaddress: ip ?? hostname }),
+      ...(publishStatus && {
+        publishservice: balancer && `${balancer.namespace}/${balancer.name}`,
+        publishstatusaddress: unlessEmpty(addresses),
+      }),
     }),
     namespacedRules: [...INGRESS_RULES, watch('', ['configmaps'])],
     clusterRules: [watch(NETWORKING, ['ingressclasses']), ...(namespaces ? [rule('', ['namespaces'], ['list'])] : [])],
@@ -131,7 +117,7 @@ function ingressNginx(context: TraefikContext, settings: NonNullable<Switches['i
   };
 }
 
-function crd(context: TraefikContext): Provider {
+function crd(context: TraefikContext, { allowCrossNamespace }: NonNullable<Switches['crd']>): Provider {
   const className = ingressClassNameOf(context);
   return {
     flags: under('providers.kubernetescrd', {
@@ -140,6 +126,7 @@ function crd(context: TraefikContext): Provider {
       ingressclass: className === 'traefik' ? undefined : className,
       namespaces: watchedNamespaces(context),
       allowemptyservices: true,
+      allowcrossnamespace: allowCrossNamespace || undefined,
     }),
     namespacedRules: [...BACKEND_RULES, watch('', ['configmaps']), watch('traefik.io', TRAEFIK_KINDS)],
     clusterRules: [watch('', ['nodes'])],
@@ -154,16 +141,30 @@ function gateway(
   { web, websecure }: Listeners,
 ): KubeObject {
   const { secretName } = context.props.tls;
-  const allowedRoutes = { namespaces: { from } };
   // Traefik matches a listener to an entry point by the port inside the pod.
-  const http = { name: WEB, protocol: 'HTTP', port: web.containerPort, allowedRoutes };
+  const listener = ({ portName, containerPort }: Listener, protocol: string) => ({
+    name: portName,
+    protocol,
+    port: containerPort,
+    allowedRoutes: { namespaces: { from } },
+  });
   const tls = { mode: 'Terminate', certificateRefs: [{ group: '', kind: 'Secret', name: secretName }] };
-  const https = { name: WEBSECURE, protocol: 'HTTPS', port: websecure.containerPort, allowedRoutes, tls };
+  const listeners = [
+    ...(web ? [listener(web, 'HTTP')] : []),
+    ...(secretName ? [{ ...listener(websecure, 'HTTPS'), tls }] : []),
+  ];
+  if (listeners.length === 0) {
+    context.diagnostics.error(
+      'missing-value',
+      ['tls', 'secretName'],
+      'is needed, because with web: false the Gateway can listen only for HTTPS. Set it.',
+    );
+  }
   return {
     apiVersion: `${GATEWAY_API}/v1`,
     kind: 'Gateway',
     metadata: metadata(context, context.name),
-    spec: { gatewayClassName, listeners: secretName ? [http, https] : [http] },
+    spec: { gatewayClassName, listeners },
   };
 }
 
@@ -171,13 +172,19 @@ function gatewayApi(
   context: TraefikContext,
   settings: NonNullable<Switches['gatewayApi']>,
   listeners: Listeners,
+  version: string,
 ): Provider {
+  const channel = givenFlags(context.props.extraArgs).get('providers.kubernetesgateway.experimentalchannel');
+  // The provider serves nothing until it may read every kind that it watches.
+  const watchesTcpRoutes =
+    isAtLeast(version, TCP_ROUTES_SINCE) || (channel !== undefined && !/^(?:false|f|0)$/i.test(channel));
+  const kinds = [...GATEWAY_KINDS, ...(watchesTcpRoutes ? ['tcproutes'] : [])];
   const className = settings.className ?? context.name;
-  const { ip, hostname, service } = statusSource(context);
-  const updateStatus = (kinds: string[]): PolicyRule =>
+  const { addresses, balancer } = statusSource(context);
+  const updateStatus = (owners: string[]): PolicyRule =>
     rule(
       GATEWAY_API,
-      kinds.map((kind) => `${kind}/status`),
+      owners.map((kind) => `${kind}/status`),
       ['update'],
     );
   return {
@@ -186,13 +193,13 @@ function gatewayApi(
       // All instances share one controller name, so each picks out its own class by label.
       labelselector: `${INSTANCE_LABEL}=${context.name},${HOME_LABEL}=${context.namespace}`,
       namespaces: watchedNamespaces(context),
-      ...under('statusaddress', { ip, hostname, ...under('service', service ?? {}) }),
+      ...under('statusaddress', { ...ipOrHostname(addresses), ...under('service', balancer ?? {}) }),
     }),
     namespacedRules: [
       ...BACKEND_RULES,
       watch('', ['configmaps']),
-      watch(GATEWAY_API, [...GATEWAY_KINDS, 'referencegrants']),
-      updateStatus(GATEWAY_KINDS),
+      watch(GATEWAY_API, [...kinds, 'referencegrants']),
+      updateStatus(kinds),
     ],
     clusterRules: [watch('', ['namespaces']), watch(GATEWAY_API, ['gatewayclasses']), updateStatus(['gatewayclasses'])],
     objects: {
@@ -207,20 +214,21 @@ function gatewayApi(
   };
 }
 
-export function providersOf(context: TraefikContext, listeners: Listeners): Provider[] {
+export function providersOf(context: TraefikContext, listeners: Listeners, version: string): Provider[] {
   const { providers: on, ingressClass: ownClass } = context.props;
   const providers = [
     on.ingress && ingress(context),
-    on.ingressNginx && ingressNginx(context, on.ingressNginx),
-    on.crd && crd(context),
-    on.gatewayApi && gatewayApi(context, on.gatewayApi, listeners),
+    on.ingressNginx && ingressNginx(context, on.ingressNginx, listeners),
+    on.crd && crd(context, on.crd),
+    on.gatewayApi && gatewayApi(context, on.gatewayApi, listeners, version),
   ].filter((provider) => !!provider);
   if (providers.length === 0)
-    context.diagnostics.error(['providers'], 'are all off, so nothing could be served. Switch one on.');
-  if (ownClass.isDefault && !on.ingress) {
+    context.diagnostics.error('no-provider', ['providers'], 'are all off, so nothing could be served. Switch one on.');
+  if (ownClass.isDefault && !(on.ingress && ownClass.create)) {
     context.diagnostics.error(
+      'no-effect',
       ['ingressClass', 'isDefault'],
-      'has no effect while providers.ingress is false. Remove one.',
+      `has no effect while ${on.ingress ? 'ingressClass.create' : 'providers.ingress'} is false. Remove one.`,
     );
   }
   return providers;

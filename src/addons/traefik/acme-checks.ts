@@ -1,0 +1,133 @@
+import { valueAt } from '../../kube/json';
+import type { Diagnostics } from '../../kube/problems';
+import type { KubeObject, PodSpec } from '../../kube/types';
+import type { TraefikContext } from './context';
+import { givenFlags } from './flags';
+import { middlewaresRunBy } from './middlewares';
+import { storageAt } from './mounts';
+import type { Listeners } from './ports';
+import type { TraefikSettings } from './schema';
+
+export type Acme = NonNullable<TraefikSettings['acme']>;
+
+export const challengeOf = ({ challenge, dns }: Acme) => challenge ?? (dns ? 'dns' : 'http');
+
+function checkOnePod({ props, diagnostics }: TraefikContext): void {
+  const prop = props.kind === 'DaemonSet' ? 'kind' : props.hpa ? 'hpa' : (props.replicas ?? 1) > 1 && 'replicas';
+  if (!prop) return;
+  diagnostics.error(
+    'acme-several-pods',
+    [prop],
+    'gives several pods, and acme needs exactly one: pods share neither challenges nor certificates. ' +
+      'Remove it, or get certificates from cert-manager.',
+  );
+}
+
+function checkDomains({ diagnostics }: TraefikContext, acme: Acme): void {
+  const wildcard = acme.domains?.find((domain) => domain.startsWith('*'));
+  if (wildcard && challengeOf(acme) !== 'dns') {
+    diagnostics.error(
+      'wildcard-needs-dns',
+      ['acme', 'domains'],
+      `${wildcard} is a wildcard, which only the dns challenge can prove. Set acme.dns, or list each name.`,
+    );
+  }
+  if (acme.domains && !acme.isDefault)
+    diagnostics.error('no-effect', ['acme', 'domains'], 'has no effect with isDefault: false. Remove one.');
+}
+
+function checkChallenge(context: TraefikContext, acme: Acme, { web, websecure }: Listeners): void {
+  const { props, diagnostics } = context;
+  const challenge = challengeOf(acme);
+  if (challenge === 'dns') {
+    if (!acme.dns) diagnostics.error('missing-value', ['acme', 'challenge'], 'is dns, so set acme.dns.provider too.');
+    return;
+  }
+  if (acme.dns)
+    diagnostics.error('no-effect', ['acme', 'dns'], `has no effect with challenge: ${challenge}. Remove one.`);
+
+  const [listener, port] = challenge === 'http' ? [web, 80] : [websecure, 443];
+  const path = ['acme', 'challenge'];
+  if (!listener) {
+    diagnostics.error('conflicting-props', path, 'is http, which web: false switches off. Use tls-alpn or dns.');
+    return;
+  }
+  const isMapped = props.expose.publicHttpsPort === 443;
+  if (listener.clientPort !== port && !isMapped && (acme.server?.includes('.letsencrypt.org/') ?? true)) {
+    diagnostics.warn(
+      'acme-challenge-unreachable',
+      path,
+      `Let's Encrypt sends the ${challenge} challenge to port ${port}, and Traefik is exposed on another. ` +
+        'Use that port or the dns challenge. If something in front maps the ports, set expose.publicHttpsPort: 443.',
+    );
+  }
+  for (const [name, it] of challenge === 'http' ? middlewaresRunBy(context, listener.middlewares) : []) {
+    if (!(it.ipAllowList ?? it.basicAuth ?? it.digestAuth ?? it.forwardAuth)) continue;
+    diagnostics.warn(
+      'acme-challenge-unreachable',
+      ['web', 'middlewares'],
+      `${name} would also refuse the authority's http challenge. Move it to websecure, or use tls-alpn or dns.`,
+    );
+  }
+}
+
+function checkStorage({ diagnostics }: TraefikContext, { size, storageClassName, claimName, path }: Acme['storage']) {
+  const [first, second] = [
+    path && 'path',
+    claimName && 'claimName',
+    (size && 'size') ?? (storageClassName && 'storageClassName'),
+  ].filter((it) => typeof it === 'string');
+  if (second)
+    diagnostics.error('conflicting-props', ['acme', 'storage', second], `has no effect beside ${first}. Keep one.`);
+}
+
+export function checkAcme(context: TraefikContext, acme: Acme, listeners: Listeners): void {
+  checkOnePod(context);
+  checkDomains(context, acme);
+  checkChallenge(context, acme, listeners);
+  checkStorage(context, acme.storage);
+}
+
+/** Judges every resolver of a finished pod, whether it came from `acme`, `extraArgs` or a patch. */
+export function inspectResolvers(workload: KubeObject, pod: PodSpec, props: TraefikSettings, diagnostics: Diagnostics) {
+  const flags = givenFlags(pod.containers[0]?.args);
+  const names = new Set(
+    [...flags.keys()].flatMap((flag) => /^certificatesresolvers\.([^.]+)\.acme\b/.exec(flag)?.[1] ?? []),
+  );
+  for (const name of names) {
+    const file = flags.get(`certificatesresolvers.${name}.acme.storage`) ?? 'acme.json';
+    const storage = file.includes('$(') ? undefined : storageAt(pod, file);
+    const isTyped = name === props.acme?.name.toLowerCase();
+    const path = isTyped ? ['acme', 'storage', 'path'] : ['extraArgs'];
+    const fix = isTyped
+      ? 'Mount a writable, persistent volume there, or remove this to get a claim.'
+      : props.acme
+        ? 'Give it the same storage as the resolver of acme.'
+        : 'Use acme, which adds the storage and runs one pod.';
+    const hasSeveralPods = ![0, 1].includes(valueAt(workload, ['spec', 'replicas']) as number);
+    const usesDns = [...flags.keys()].some((flag) =>
+      flag.startsWith(`certificatesresolvers.${name}.acme.dnschallenge`),
+    );
+
+    if (storage === 'read-only') {
+      // Such flags leave every other route working, so they do not hold back the output.
+      diagnostics[isTyped ? 'error' : 'warn'](
+        'acme-storage-read-only',
+        path,
+        `Traefik cannot write ${file}, so its pods would be Ready but skip the resolver ${name}. ${fix}`,
+      );
+    } else if (storage === 'temporary') {
+      diagnostics.warn(
+        'acme-storage-temporary',
+        path,
+        `${file} is lost with each pod, so ${name} asks for every certificate again, until a rate limit stops it. ${fix}`,
+      );
+    } else if (hasSeveralPods && !usesDns && !props.acme) {
+      diagnostics.warn(
+        'acme-several-pods',
+        path,
+        `a challenge of ${name} fails when it reaches a pod other than the one that asked. ${fix}`,
+      );
+    }
+  }
+}
