@@ -4,14 +4,20 @@ const shared = {
   modulePathIgnorePatterns: ['<rootDir>/lib/', '<rootDir>/examples/.*/package.json'],
 };
 
+// On someone else's cluster, only the portable suites may run.
+const clusterSuites = process.env.KUBE_ADDONS_TEST_KUBECONFIG ? 'portable.test.ts' : '**/*.test.ts';
+
 module.exports = {
   // Generous on purpose: a timeout here catches a hang and never judges speed.
   testTimeout: 600_000,
+  // Concurrent tests mostly wait for the cluster, so they need not run in waves of five.
+  maxConcurrency: 24,
   reporters: [
     'default',
     '<rootDir>/test/support/obsolete-snapshots.js',
     '<rootDir>/test/cluster/harness/skipped-suites.js',
   ],
+  testSequencer: '<rootDir>/test/cluster/harness/layout-sequencer.js',
   projects: [
     {
       ...shared,
@@ -20,6 +26,12 @@ module.exports = {
       testPathIgnorePatterns: ['<rootDir>/test/cluster/', '<rootDir>/test/package/'],
     },
     { ...shared, displayName: 'package', testMatch: ['<rootDir>/test/package/**/*.test.ts'] },
-    { ...shared, displayName: 'cluster', testMatch: ['<rootDir>/test/cluster/**/*.test.ts'] },
+    {
+      ...shared,
+      displayName: 'cluster',
+      testMatch: [`<rootDir>/test/cluster/${clusterSuites}`],
+      globalSetup: '<rootDir>/test/cluster/harness/global-setup.ts',
+      globalTeardown: '<rootDir>/test/cluster/harness/global-teardown.ts',
+    },
   ],
 };

@@ -47,30 +47,6 @@ describe.each([
   );
 });
 
-describe('on any cluster', () => {
-  const cluster = useCluster({ nodes: [], portable: true });
-
-  test('second instances are admitted without a warning where Pod Security is restricted', async () => {
-    const { serverVersion } = JSON.parse((await cluster.kubectl(['version', '-o', 'json'])).stdout);
-    const { objects } = renderConfig({
-      cluster: { kubernetesVersion: serverVersion.gitVersion },
-      placement: { controlPlane: 'allow' },
-      coreDns: { name: 'trial-dns', namespace: 'trial-dns', createNamespace: true, autoscaler: true },
-      traefik: { name: 'trial-ingress', expose: { type: 'ClusterIP' } },
-    });
-    const namespaces = objects.filter(({ kind }) => kind === 'Namespace');
-    expect(namespaces.map(({ metadata }) => metadata.labels!['pod-security.kubernetes.io/enforce'])).toEqual([
-      'restricted',
-      'restricted',
-    ]);
-    expect((await cluster.apply(objects, { serverSide: true })).stderr).toBe('');
-    await eventually(async () => {
-      expect((await cluster.pods(OUR_PODS, 'trial-dns')).length).toBeGreaterThanOrEqual(2);
-      expect(await cluster.pods(OUR_PODS, 'trial-ingress')).toHaveLength(2);
-    });
-  });
-});
-
 describe('a control plane node of 2 cores and 4 GiB', () => {
   const cluster = useCluster({ nodes: [] });
 

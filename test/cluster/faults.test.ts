@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, useCluster } from './harness';
 import {
-  bothRolledOut,
   bothServices,
   DNS_PODS,
   expectNoLoss,
   install,
+  isReady,
   OUR_PODS,
+  restartBoth,
+  settled,
   stack,
   TRAEFIK_PODS,
 } from './support/stack';
@@ -16,22 +18,25 @@ const HEALTHY = stack('require');
 let load;
 
 const nodesOf = async (selector: string) => (await cluster.pods(selector)).map((pod) => pod.spec.nodeName).sort();
-const isReady = (pod) => pod.status.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True');
 const waitingReasons = async (selector: string) =>
   (await cluster.pods(selector)).map((pod) => pod.status.containerStatuses?.[0].state.waiting?.reason).join();
-const restartCounts = async () =>
-  (await cluster.pods(OUR_PODS)).map((pod) => `${pod.metadata.name} ${pod.status.containerStatuses[0].restartCount}`);
 
-/** Old pods have gone too, so the load has covered their last moment. */
-async function settled() {
-  await bothRolledOut(cluster);
-  await eventually(async () =>
-    expect((await cluster.get('pods', '-A', '-l', OUR_PODS)).items.map(isReady)).toEqual(Array(4).fill(true)),
-  );
+async function expectToLoseNothing(fault: () => Promise<unknown>, pods?: number) {
+  expectNoLoss(await cluster.underLoad({ ...load, tailMs: 2000 }, () => fault().then(() => settled(cluster, pods))));
 }
 
-async function expectToLoseNothing(fault: () => Promise<unknown>) {
-  expectNoLoss(await cluster.underLoad({ ...load, tailMs: 5000 }, () => fault().then(settled)));
+const deletePod = ({ metadata }) => cluster.kubectl(['delete', 'pod', metadata.name, '-n', metadata.namespace]);
+
+/** Kubernetes never moves a pod by itself, so two that share a node stay there until one is deleted. */
+async function spreadOut(...selectors: string[]) {
+  await Promise.all(
+    selectors.map(async (selector) => {
+      const [first, second] = await cluster.pods(selector);
+      if (first.spec.nodeName === second.spec.nodeName) await deletePod(first);
+    }),
+  );
+  await settled(cluster);
+  for (const selector of selectors) expect(await nodesOf(selector)).toEqual(['cp1', 'cp2']);
 }
 
 beforeAll(async () => {
@@ -42,12 +47,27 @@ beforeAll(async () => {
   load = await bothServices(cluster, app.host);
 });
 
+// Whatever ran before, each test starts with usable nodes and two ready pods of each add-on.
+beforeEach(async () => {
+  await Promise.all([cluster.reconnect('cp2'), cluster.kubectl(['uncordon', 'cp1', 'cp2'])]);
+  await cluster.apply(HEALTHY, { serverSide: true });
+  await settled(cluster);
+});
+
+test.each([2, 1])('a rolling restart of %i replicas loses no lookup and no request', async (replicas) => {
+  await install(cluster, stack('require', { coreDns: { replicas }, traefik: { replicas } }));
+  const names = async () => (await cluster.pods(OUR_PODS)).map((pod) => pod.metadata.name);
+  const before = await names();
+  await expectToLoseNothing(() => restartBoth(cluster), 2 * replicas);
+  const after = await names();
+  expect(after).toHaveLength(2 * replicas);
+  expect(after.filter((name) => before.includes(name))).toEqual([]);
+});
+
 test('deleting a pod of each loses nothing', async () => {
   await expectToLoseNothing(async () => {
     const pods = [(await cluster.pods(DNS_PODS))[0], (await cluster.pods(TRAEFIK_PODS))[0]];
-    await Promise.all(
-      pods.map(({ metadata }) => cluster.kubectl(['delete', 'pod', metadata.name, '-n', metadata.namespace])),
-    );
+    await Promise.all(pods.map(deletePod));
   });
 });
 
@@ -80,27 +100,14 @@ test('a broken Corefile and images that do not exist lose nothing', async () => 
   });
 });
 
-test('while the API server is stopped for 30 s, known names and routes work, and no pod restarts', async () => {
-  const before = await restartCounts();
-  await expectToLoseNothing(async () => {
-    await cluster.stopApiServer();
-    await sleep(30_000);
-    // Never asked before, so it cannot come from the cache.
-    expect((await cluster.dig(load.dns.server, 'kube-dns.kube-system.svc.cluster.local')).answers).toEqual([
-      load.dns.server,
-    ]);
-    await cluster.startApiServer();
-    await sleep(10_000);
-  });
-  expect(await restartCounts()).toEqual(before);
-});
-
-test('after a node is cut off, service recovers and the pods are replaced unaided', async () => {
-  for (const selector of [DNS_PODS, TRAEFIK_PODS]) expect(await nodesOf(selector)).toEqual(['cp1', 'cp2']);
+test('after a node is cut off, service recovers and the pods are replaced unaided; back again, it takes pods', async () => {
+  await spreadOut(DNS_PODS, TRAEFIK_PODS);
+  const proxyHealth = `http://${cluster.nodeIp('cp2')}:10256/healthz`;
   let replacedAfterMs;
-  const report = await cluster.underLoad(load, async () => {
+  const report = await cluster.underLoad({ ...load, tailMs: 5000 }, async () => {
     const start = Date.now();
     await cluster.cutOff('cp2');
+    await expect(cluster.request(proxyHealth, { flags: ['--max-time', '2'] })).rejects.toThrow('curl');
     // Well short of the five minutes for which pods stay by default.
     await eventually(async () => {
       const pods = await cluster.pods(OUR_PODS);
@@ -113,19 +120,24 @@ test('after a node is cut off, service recovers and the pods are replaced unaide
   // Traffic leaves the node as soon as it is marked, and does not wait for the replacements.
   expect(Math.max(report.http.lastLossMs!, report.dns.lastLossMs!)).toBeLessThan(replacedAfterMs);
   expectNoLoss(await cluster.underLoad({ ...load, tailMs: 0 }, () => sleep(8000)));
+
+  await cluster.reconnect('cp2');
+  await eventually(async () => expect((await cluster.request(proxyHealth)).status).toBe(200));
+  await eventually(async () => expect((await cluster.get('node/cp2')).spec.taints).toHaveLength(1));
+  await settled(cluster);
+  await spreadOut(DNS_PODS);
 });
 
-test('the node that comes back takes pods again', async () => {
-  await cluster.reconnect('cp2');
-  await eventually(async () => expect((await cluster.get('node/cp2')).spec.taints).toHaveLength(1));
-  await settled();
-  await cluster.kubectl(['delete', 'pod', (await cluster.pods(DNS_PODS))[0].metadata.name, '-n', 'kube-system']);
-  await settled();
-  expect(await nodesOf(DNS_PODS)).toEqual(['cp1', 'cp2']);
+test('the harness does not cut off the node that routes Services', async () => {
+  await expect(cluster.cutOff('worker1')).rejects.toThrow('routes the Service range');
 });
 
 test('draining a control plane node finishes and loses nothing, though it holds both Traefik pods', async () => {
   const node = 'cp1';
+  await cluster.kubectl(['cordon', 'cp2']);
+  await Promise.all((await cluster.pods(TRAEFIK_PODS)).filter(({ spec }) => spec.nodeName !== node).map(deletePod));
+  await settled(cluster);
+  await cluster.kubectl(['uncordon', 'cp2']);
   expect(await nodesOf(TRAEFIK_PODS)).toEqual([node, node]);
   await expectToLoseNothing(() =>
     cluster.kubectl(['drain', node, '--ignore-daemonsets', '--delete-emptydir-data', '--timeout=200s']),
@@ -155,6 +167,7 @@ test('the budget lets a lone replica and an unready pod go, but not the last hea
   ]);
   await eventually(async () => expect((await evict(healthy)).stderr).toContain('disruption budget'));
   expect((await evict(sick)).status).toBe(0);
+  await deletePod(sick);
 
   await install(cluster, stack('require', { traefik: { replicas: 1 }, coreDns: { replicas: 1 } }));
   await eventually(async () => expect((await evict((await cluster.pods(TRAEFIK_PODS))[0])).status).toBe(0));

@@ -1,4 +1,4 @@
-import { readManifests } from '../../src/kube/manifests';
+import { readManifests } from '../../src/manifests/objects';
 import { NODE_LAYOUTS } from '../support/node-layouts';
 import { eventually, useCluster } from './harness';
 import { EXAMPLE_NAMES, manifestsOf } from './support/examples';

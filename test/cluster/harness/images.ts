@@ -25,7 +25,7 @@ const IMAGES = {
 
 export type ImageKind = keyof typeof IMAGES;
 
-export const imageNames = (kind: ImageKind): string[] => IMAGES[kind].names();
+export const imageNames = (kind: ImageKind): string[] => [...new Set(IMAGES[kind].names())];
 
 /** A name for the image. For CoreDNS and Traefik, its tag is the version that really runs. */
 export const imageName = (kind: ImageKind): string => imageNames(kind)[0]!;

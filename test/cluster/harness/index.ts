@@ -2,7 +2,7 @@ export type { Child, Result } from './child';
 export type { Cluster } from './cluster';
 export { parseEcho, type EchoApp } from './echo-app';
 export { eventually } from './eventually';
-export type { NodeOptions } from './hand-made-node';
+export { nodeObject, type NodeOptions } from './hand-made-node';
 export { BUSYBOX_IMAGE, imageName } from './images';
 export type { LoadCounts } from './load';
 export { DNS_IP, HOST_IP } from './local-cluster';

@@ -1,6 +1,7 @@
 import type { Cluster } from './cluster';
 import { HOST_IP } from './local-cluster';
-import { PACKAGED_VERSIONS, programVersion } from './programs';
+import { programVersion } from './programs';
+import PACKAGED_VERSIONS from './versions.json';
 
 export interface KubeadmDnsOptions {
   /** Changes the Corefile before the pods start, as an operator would with `kubectl edit`. */

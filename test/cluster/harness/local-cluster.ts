@@ -2,15 +2,23 @@ import { readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { Child, succeeded, type Result } from './child';
 import { imageNames, programOfImage, type ImageKind } from './images';
-import { PACKAGED_VERSIONS, PROGRAMS_FOLDER, TOOLS_FOLDER } from './programs';
+import { PROGRAMS_FOLDER, TOOLS_FOLDER } from './programs';
+import {
+  endCluster,
+  leaveRunning,
+  mayLeaveRunning,
+  STATE,
+  takeIdleCluster,
+  type RunningCluster,
+} from './shared-cluster';
+import versions from './versions.json';
 
-export const DEFAULT_VERSION = '1.34.3';
+export const DEFAULT_VERSION = versions.kubernetes[0]!;
 export const LOCK_WAIT_SECONDS = 30 * 60;
 /** The address of the API server, and of whatever a test starts with `spawn`. Pods forward outside names to it. */
 export const HOST_IP = '10.200.0.1';
 export const DNS_IP = '10.96.0.10';
 
-const STATE = '/var/tmp/kube-addons-cluster';
 const FIRST_HOST_NUMBER = 11;
 const SERVICE_RANGES = { IPv4: '10.96.0.0/12', IPv6: 'fd00:10:96::/112' };
 
@@ -22,8 +30,11 @@ export interface Layout {
   dualStack?: boolean;
   /** The images that the nodes hold, beside busybox. The default is `coredns` and `traefik`. */
   images?: ImageKind[];
+  /** Ends the cluster with the suite. For changes that a reset cannot see, such as files on a node. */
+  discard?: boolean;
 }
 
+const report = (text: string) => process.stderr.write(`test cluster: ${text}\n`);
 const scriptPath = (name: string) => join(__dirname, 'scripts', `${name}.sh`);
 
 export function toolPaths(version = DEFAULT_VERSION): string[] {
@@ -35,13 +46,16 @@ export class LocalCluster {
   readonly env: NodeJS.ProcessEnv;
   /** The node through which tests reach Services: a worker where there is one. */
   readonly serviceRouter: string | undefined;
-  private holder?: Child;
-  private initPid?: string;
+  private readonly layoutKey: string;
+  private isReusable: boolean;
+  private running?: RunningCluster;
 
   constructor(private readonly layout: Layout) {
-    const { nodes, version = DEFAULT_VERSION, dualStack } = layout;
+    const { nodes, version = DEFAULT_VERSION, dualStack = false, discard } = layout;
     if (dualStack && nodes.length > 0) throw new Error('dualStack needs nodes: [], as the pod network is IPv4 only');
     this.serviceRouter = nodes.findLast((name) => !name.startsWith('cp')) ?? nodes[0];
+    this.layoutKey = JSON.stringify([nodes, version, dualStack]);
+    this.isReusable = mayLeaveRunning() && !discard;
     // A proxy is for installing tools; nothing inside the cluster's network can reach one.
     const noProxy = { no_proxy: '*', NO_PROXY: '*' };
     this.env = {
@@ -52,35 +66,74 @@ export class LocalCluster {
       KUBECACHEDIR: join(STATE, 'cache'),
       KUBERC: 'off',
       K8S: version,
-      CLUSTER_STATE: STATE,
-      CLUSTER_TOOLS: TOOLS_FOLDER,
-      CLUSTER_COREDNS: PACKAGED_VERSIONS.coredns,
-      CLUSTER_TRAEFIK: PACKAGED_VERSIONS.traefik,
+      KUBE_ADDONS_TEST_TOOLS: TOOLS_FOLDER,
       CLUSTER_SERVICE_ROUTER: this.serviceRouter ?? '',
       CLUSTER_SERVICE_RANGES: dualStack ? Object.values(SERVICE_RANGES).join() : SERVICE_RANGES.IPv4,
     };
   }
 
   async start(owner: string): Promise<void> {
-    const { no_proxy, NO_PROXY } = process.env;
-    const env = { ...this.env, no_proxy, NO_PROXY, CLUSTER_OWNER: owner, CLUSTER_LOCK_WAIT: `${LOCK_WAIT_SECONDS}` };
-    this.holder = new Child([scriptPath('hold'), ...this.layout.nodes], { env });
-    this.holder.process.stderr.on('data', (text) => process.stderr.write(text));
-    [, this.initPid] = await this.holder.waitForOutput(/^ready (\d+)\n/m);
-    if (this.layout.nodes.length === 0) return;
-    const { images = ['coredns', 'traefik'] } = this.layout;
-    await Promise.all(['busybox' as const, ...images].map((kind) => this.image(kind, [])));
+    try {
+      await this.prepare(owner);
+    } catch (error) {
+      // Jest runs the suite's other hooks all the same. On half a cluster, they would wait for minutes.
+      this.isReusable = false;
+      await this.stop();
+      throw error;
+    }
+  }
+
+  private async prepare(owner: string): Promise<void> {
+    const began = Date.now();
+    const wasReset = await this.takeOverIdleCluster();
+    if (!wasReset) await this.boot(owner);
+    const { nodes, version = DEFAULT_VERSION, images = ['coredns', 'traefik'] } = this.layout;
+    if (nodes.length > 0) await Promise.all(['busybox' as const, ...images].map((kind) => this.image(kind, [])));
+    const seconds = ((Date.now() - began) / 1000).toFixed(1);
+    report(`${wasReset ? 'reset' : 'started'} ${version} with [${nodes.join(', ')}] in ${seconds} s`);
   }
 
   async stop(): Promise<void> {
-    this.initPid = undefined;
-    await this.holder?.finish();
+    const { running } = this;
+    this.running = undefined;
+    if (!running) return;
+    if (this.isReusable) leaveRunning(running);
+    else await endCluster(running);
+  }
+
+  private async takeOverIdleCluster(): Promise<boolean> {
+    const idle = takeIdleCluster();
+    if (!idle) return false;
+    if (idle.layoutKey === this.layoutKey) {
+      this.running = idle;
+      const { status, stderr } = await this.resetScript('restore');
+      if (status === 0) return true;
+      report(`the last one is not reused, as ${stderr.trim()}`);
+      this.running = undefined;
+    }
+    await endCluster(idle);
+    return false;
+  }
+
+  private async boot(owner: string): Promise<void> {
+    const { no_proxy, NO_PROXY } = process.env;
+    const env = { ...this.env, no_proxy, NO_PROXY, CLUSTER_OWNER: owner, CLUSTER_LOCK_WAIT: `${LOCK_WAIT_SECONDS}` };
+    const holder = new Child([scriptPath('hold'), ...this.layout.nodes], { env });
+    holder.process.stderr.on('data', (text) => process.stderr.write(text));
+    const [, initPid] = await holder.waitForOutput(/^ready (\d+)\n/m);
+    this.running = { layoutKey: this.layoutKey, holderPid: holder.process.pid!, initPid: Number(initPid) };
+    if (this.isReusable) succeeded(['reset.mjs', 'record'], await this.resetScript('record'));
+  }
+
+  private resetScript(action: 'record' | 'restore'): Promise<Result> {
+    const command = this.enter([process.execPath, join(__dirname, 'reset.mjs'), action, STATE], '--mount');
+    return new Child(command, { env: { ...this.env, NODE_EXTRA_CA_CERTS: join(STATE, 'pki/cert.pem') } }).finish();
   }
 
   /** Wraps a command so that it runs in the cluster's network and ends with the cluster. */
   enter(command: string[], ...namespaces: string[]): string[] {
-    if (!this.initPid) throw new Error('The cluster is not running. Use it inside a test or a later hook.');
-    const nsenter = ['nsenter', `--target=${this.initPid}`, '--net', '--pid', ...namespaces];
+    if (!this.running) throw new Error('The cluster is not running. Use it inside a test or a later hook.');
+    const nsenter = ['nsenter', `--target=${this.running.initPid}`, '--net', '--pid', ...namespaces];
     // nsenter must outlive the command to reap it, or the cluster could not end.
     return ['env', '--ignore-signal=TERM', ...nsenter, 'env', '--default-signal=TERM', ...command];
   }
@@ -103,14 +156,14 @@ export class LocalCluster {
   }
 
   async apiServer(action: 'start' | 'stop'): Promise<void> {
+    // After a fault, components retry ever more slowly, which no reset undoes.
+    this.isReusable = false;
     await this.run(this.enterScript('api-server', [action]));
-    // In a real cluster they lose their leases, exit and start afresh. A controller manager that ran on could take its
-    // stale view for dead nodes, and empty every Service.
-    await this.run(this.enterScript('leaders', [action]));
   }
 
   async setLink(node: string, state: 'up' | 'down'): Promise<void> {
     if (node === this.serviceRouter) throw new Error(`${node} routes the Service range, so it must stay connected`);
+    if (state === 'down') this.isReusable = false;
     await this.run(this.enter(['ip', 'link', 'set', `node${this.hostNumber(node)}`, state]));
   }
 

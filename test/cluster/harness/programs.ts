@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import PACKAGED_VERSIONS from './versions.json';
 
 /** Static programs that someone built from upstream's sources. They are preferred to the packaged ones. */
 export const PROGRAMS_FOLDER = resolve(process.env.KUBE_ADDONS_TEST_PROGRAMS || '/var/tmp/test-cluster-programs');
@@ -17,8 +18,6 @@ export type BuiltProgram =
   | 'pulumi'
   | 'pulumi-language-nodejs'
   | 'pulumi-resource-kubernetes';
-
-export const PACKAGED_VERSIONS = { coredns: '1.8.4', traefik: '3.7.1' };
 
 const PACKAGED_PATHS = {
   coredns: 'addons/bin/coredns',

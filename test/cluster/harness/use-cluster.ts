@@ -11,20 +11,18 @@ export interface ClusterOptions extends Layout {
 
 let active: Cluster | undefined;
 
-/** Gives the enclosing `describe`, or the file, a new cluster. Call it before declaring tests and hooks. */
+/** Gives the enclosing `describe`, or the file, a cluster that is new or as good as new. Call it before any hook. */
 export function useCluster(options: ClusterOptions): Cluster {
-  const cluster = new Cluster(options);
   if (EXTERNAL_KUBECONFIG && !options.portable) {
-    // Left unstarted, so that it refuses every command even from a test marked `only`.
-    skipEnclosingBlock();
-    return cluster;
+    throw new Error('This suite is not portable, so it may not run on the cluster in KUBE_ADDONS_TEST_KUBECONFIG');
   }
+  const cluster = new Cluster(options);
 
   beforeAll(
     async () => {
       if (active) throw new Error('useCluster cannot be nested: the inner cluster would wait for the outer one');
       active = cluster;
-      await cluster.start(`process ${process.pid}, ${expect.getState().testPath}`);
+      await cluster.start(`process ${process.pid}, in ${process.cwd()}`);
     },
     (LOCK_WAIT_SECONDS + INSTALL_AND_START_SECONDS) * 1000,
   );
@@ -34,11 +32,4 @@ export function useCluster(options: ClusterOptions): Cluster {
     await cluster.stop();
   });
   return cluster;
-}
-
-// Jest has no global for skipping a block from inside it; this is what `describe.skip` sets.
-function skipEnclosingBlock(): void {
-  const key = Object.getOwnPropertySymbols(globalThis).find(({ description }) => description === 'JEST_STATE_SYMBOL');
-  if (!key) throw new Error('Cannot skip a suite that is not portable with this version of Jest');
-  (globalThis as any)[key].currentDescribeBlock.mode = 'skip';
 }

@@ -1,5 +1,5 @@
 import { renderConfig, toYaml } from '../../../src';
-import { type Cluster, DNS_IP } from '../harness';
+import { type Cluster, DNS_IP, eventually } from '../harness';
 
 export const DNS_PODS = 'k8s-app=kube-dns';
 export const TRAEFIK_PODS = 'app.kubernetes.io/name=traefik';
@@ -22,6 +22,18 @@ export async function bothRolledOut(cluster: Cluster) {
     cluster.rolloutStatus('deployment/coredns', 'kube-system'),
     cluster.rolloutStatus('deployment/traefik', 'traefik'),
   ]);
+}
+
+export const isReady = (pod) =>
+  pod.status.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True');
+
+/** Waits until the old pods have gone too, so that a load has covered their last moment. */
+export async function settled(cluster: Cluster, count = 4) {
+  await bothRolledOut(cluster);
+  await eventually(async () => {
+    const { items } = await cluster.get('pods', '-A', '-l', OUR_PODS);
+    expect(items.map((pod) => isReady(pod) && !pod.metadata.deletionTimestamp)).toEqual(Array(count).fill(true));
+  });
 }
 
 export async function install(cluster: Cluster, yaml: string) {

@@ -20,7 +20,7 @@ start() {
   ! is_stopped || die "the API server exited: $(tail -n 5 "$STATE/log/apiserver.log")"
 }
 
-is_ready_or_stopped() { is_stopped || kubectl get --raw /readyz; }
+is_ready_or_stopped() { is_stopped || api_get /readyz; }
 
 stop() {
   is_stopped || kill -KILL "$(cat "$pid_file")"

@@ -27,15 +27,16 @@ connect_node() {
 await_node() {
   local name=${nodes[$1]}
   await "$name" test -e "$STATE/nodes/$name/started"
-  await "$name-kubelet" kubectl wait --for=condition=Ready --timeout=10s "node/$name"
   await "$name-proxy" curl -fsm 5 "http://10.200.0.$(host_number "$1"):10256/healthz"
-  await "$name-kubelet" has_no_condition_taint "$name"
+  await "$name-kubelet" is_ready_and_untainted "$name"
   [[ $name == cp* ]] || return 0
   kubectl label node "$name" node-role.kubernetes.io/control-plane= node.kubernetes.io/exclude-from-external-load-balancers=
   kubectl taint node "$name" node-role.kubernetes.io/control-plane:NoSchedule
 }
 
-has_no_condition_taint() { kubectl get node "$1" -o json | jq -e '.spec.taints == null'; }
+is_ready_and_untainted() {
+  api_get "/api/v1/nodes/$1" | jq -e '.spec.taints == null and any(.status.conditions[]; .type == "Ready" and .status == "True")'
+}
 
 mount -t tmpfs tmpfs /run
 # No process here may create or join a control group of the machine.

@@ -21,7 +21,17 @@ YAML
 "$SCRIPTS/api-server.sh" start
 touch "$STATE/api-server-started"
 
-"$SCRIPTS/leaders.sh" start
-for namespace in default kube-system; do
-  await controllers kubectl get -n $namespace serviceaccount/default configmap/kube-root-ca.crt
+controllers='*'
+# Hand-made Nodes have no kubelet to report for them, and must not be marked unreachable.
+[ -n "$CLUSTER_SERVICE_ROUTER" ] || controllers='*,-nodelifecycle'
+# Leader election stays on, as in a real cluster. It ends a controller manager that has lost the API server, before its
+# stale view of the heartbeats can make it mark every node and pod as not ready.
+client=(--kubeconfig="$KUBECONFIG" --secure-port=0 --kube-api-qps=500 --kube-api-burst=500)
+background scheduler supervise kube-scheduler "${client[@]}"
+background controllers supervise kube-controller-manager "${client[@]}" --controllers="$controllers" \
+  --root-ca-file="$pki/cert.pem" --service-account-private-key-file="$pki/key.pem"
+
+await scheduler api_get /apis/coordination.k8s.io/v1/namespaces/kube-system/leases/kube-scheduler
+for path in /api/v1/namespaces/{default,kube-system,kube-public,kube-node-lease}/{serviceaccounts/default,configmaps/kube-root-ca.crt}; do
+  await controllers api_get "$path"
 done

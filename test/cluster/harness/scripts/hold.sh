@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # usage: hold.sh [NODE...]
-# Takes the machine-wide lock and runs a cluster until standard input closes, as it does when the caller dies.
-# Prints "ready PID" with the process whose namespaces hold the cluster.
+# Takes the machine-wide lock and runs a cluster. Prints "ready PID" with the process whose namespaces hold it.
+# The cluster ends when that process gets SIGTERM, or standard input closes, as it does when the caller dies.
 source "$(dirname "$0")/common.sh"
 
 [ "$(uname -sm)" = 'Linux x86_64' ] && command -v dpkg-query >/dev/null ||
@@ -21,12 +21,12 @@ if ! flock -n 9; then
 fi
 echo "$CLUSTER_OWNER" >"$lock"
 
-"$SCRIPTS/install.sh" </dev/null 9>&-
+"$SCRIPTS/install.sh" "$K8S" </dev/null 9>&-
 [ $# = 0 ] || CLUSTER_SANDBOX_IMAGE=$("$SCRIPTS/pack-image.sh" busybox /bin/busybox)
 export CLUSTER_SANDBOX_IMAGE
 
 rm -rf "$STATE"
 mkdir -m 700 "$STATE" "$STATE"/{log,pki,nodes}
 # The logs stay until the next start.
-trap 'rm -rf "$STATE"/{etcd,nodes,pki,kubeconfig,cache}' EXIT
+trap 'rm -rf "$STATE"/{etcd,nodes,pki,kubeconfig,cache,*.json}' EXIT
 no_proxy=* NO_PROXY=* unshare --net --mount --pid --fork --kill-child "$SCRIPTS/init.sh" "$@"

@@ -7,6 +7,7 @@ read -r outer_pid _ </proc/self/stat
 mount -t proc proc /proc
 
 trap 'exit 1' USR1
+trap 'exit 0' TERM
 { if "$SCRIPTS/boot.sh" "$@" >/dev/null; then echo "ready $outer_pid"; else kill -USR1 1; fi; } </dev/null &
 cat <&0 >/dev/null &
 wait $!

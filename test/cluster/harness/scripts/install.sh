@@ -1,28 +1,36 @@
 #!/usr/bin/env bash
-# Installs what is missing, from Debian and conda-forge.
+# usage: install.sh [KUBERNETES_VERSION...]
+# Installs what is missing, from Debian and conda-forge. Without arguments, it installs every version in versions.json.
 source "$(dirname "$0")/common.sh"
 
 mkdir -p "$TOOLS"
-exec 8>"$TOOLS/install.lock"
-flock 8
+pinned() { jq -r ".$1" "$SCRIPTS/../versions.json"; }
 
-debs=(containerd runc etcd-server busybox-static bind9-dnsutils iptables iproute2 conntrack libcap2-bin jq curl openssl pebble)
-if [ "$(dpkg-query -Wf '${db:Status-Status}\n' "${debs[@]}" 2>&1 | sort -u)" != installed ]; then
+debian_packages() (
+  flock 8
+  [ "$(dpkg-query -Wf '${db:Status-Status}\n' "$@" 2>&1 | sort -u)" != installed ] || exit 0
   echo "test cluster: installing Debian packages" >&2
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${debs[@]}" >/dev/null
-fi
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+) 8>"$TOOLS/debian.lock"
 
-conda_environment() {
-  local prefix=$TOOLS/$1 program=$2; shift 2
-  [ ! -x "$prefix/bin/$program" ] || return 0
+# Each has its own lock, so that a cluster need not wait for versions that it does not use.
+conda_environment() (
+  prefix=$TOOLS/$1 program=$2; shift 2
+  flock 8
+  [ ! -x "$prefix/bin/$program" ] || exit 0
   command -v micromamba >/dev/null || die "needs micromamba on PATH to install $* from conda-forge"
   echo "test cluster: installing $*" >&2
   # Half an installation would pass for a whole one on the next run.
   micromamba create -qy -p "$prefix" --override-channels -c conda-forge "$@" >&2 ||
     { rm -rf "$prefix"; die "could not install $*"; }
-}
+) 8>"$TOOLS/$1.lock"
 
-conda_environment addons traefik "coredns=$CLUSTER_COREDNS" "traefik=$CLUSTER_TRAEFIK" cni-plugins=1.3.0 kubernetes-helm=3.19.0
-conda_environment helm-4 helm kubernetes-helm=4.2.0
-conda_environment "k8s-$K8S" kube-apiserver "kubernetes-server=$K8S" "kubernetes-node=$K8S" "kubernetes-client=$K8S"
+debian_packages containerd runc etcd-server busybox-static bind9-dnsutils iptables iproute2 conntrack libcap2-bin \
+  jq curl openssl pebble knot-dnsutils ngtcp2-client
+conda_environment addons traefik "coredns=$(pinned coredns)" "traefik=$(pinned traefik)" \
+  "cni-plugins=$(pinned cniPlugins)" "kubernetes-helm=$(pinned helm3)"
+conda_environment helm-4 helm "kubernetes-helm=$(pinned helm4)"
+for version in ${*:-$(pinned 'kubernetes[]')}; do
+  conda_environment "k8s-$version" kube-apiserver "kubernetes-"{server,node,client}"=$version"
+done

@@ -11,8 +11,10 @@ archive=$("$SCRIPTS/pack-image.sh" "$kind" "$program")
 shopt -s nullglob
 for socket in "$STATE"/nodes/*/containerd.sock; do
   images=(ctr -a "$socket" -n k8s.io images)
-  [ -n "$("${images[@]}" list -q "name==local.test/$kind:1")" ] || "${images[@]}" import "$archive"
-  for name in "$@"; do
-    [ "$name" = "local.test/$kind:1" ] || "${images[@]}" tag --force "local.test/$kind:1" "$name"
-  done
+  imported=${socket%/*}/$kind.archive
+  if [ "$(cat "$imported" 2>/dev/null)" != "$archive" ]; then
+    "${images[@]}" import "$archive"
+    echo "$archive" >"$imported"
+  fi
+  "${images[@]}" tag --force "packed.test/$kind:1" "$@"
 done >/dev/null

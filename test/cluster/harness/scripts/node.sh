@@ -34,7 +34,7 @@ root = "$dir/containerd"
 grpc.address = "$dir/containerd.sock"
 disabled_plugins = ["io.containerd.internal.v1.opt"]
 [plugins."io.containerd.grpc.v1.cri"]
-  sandbox_image = "local.test/busybox:1"
+  sandbox_image = "packed.test/busybox:1"
   disable_cgroup = true
   disable_apparmor = true
   restrict_oom_score_adj = true
@@ -68,11 +68,11 @@ await "$name-containerd" ctr -a "$dir/containerd.sock" version
 ctr -a "$dir/containerd.sock" -n k8s.io images import "$CLUSTER_SANDBOX_IMAGE"
 
 await apiserver test -e "$STATE/api-server-started"
-background "$name-kubelet" kubelet --config="$dir/kubelet.yaml" --kubeconfig="$KUBECONFIG" \
+background "$name-kubelet" supervise kubelet --config="$dir/kubelet.yaml" --kubeconfig="$KUBECONFIG" \
   --container-runtime-endpoint="unix://$dir/containerd.sock" --node-ip="10.200.0.$n"
 # kube-proxy backs off for seconds when its Node is not there yet.
-await "$name-kubelet" kubectl get node "$name"
-background "$name-proxy" kube-proxy --kubeconfig="$KUBECONFIG" --cluster-cidr=10.244.0.0/16 --oom-score-adj="$oom_score" \
+await "$name-kubelet" api_get "/api/v1/nodes/$name"
+background "$name-proxy" supervise kube-proxy --kubeconfig="$KUBECONFIG" --cluster-cidr=10.244.0.0/16 --oom-score-adj="$oom_score" \
   --conntrack-max-per-core=0 --conntrack-tcp-timeout-established=0 --conntrack-tcp-timeout-close-wait=0
 touch "$dir/started"
 wait

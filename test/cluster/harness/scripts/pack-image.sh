@@ -52,6 +52,6 @@ tar -C "$work/root" --xattrs --xattrs-include=security.capability -cf "$work/lay
 jq -n --argjson config "$config" --arg layer "sha256:$(sha256sum <"$work/layer.tar" | cut -d' ' -f1)" \
   '{architecture: "amd64", os: "linux", config: ($config + {Env: ["PATH=/bin"]}), rootfs: {type: "layers", diff_ids: [$layer]}}' \
   >"$work/config.json"
-jq -n --arg tag "local.test/$kind:1" '[{Config: "config.json", RepoTags: [$tag], Layers: ["layer.tar"]}]' >"$work/manifest.json"
+jq -n --arg tag "packed.test/$kind:1" '[{Config: "config.json", RepoTags: [$tag], Layers: ["layer.tar"]}]' >"$work/manifest.json"
 tar -C "$work" -cf "$work/image.tar" manifest.json config.json layer.tar
 mv "$work/image.tar" "$archive"
