@@ -4,7 +4,7 @@ export { renderTraefik } from './addons/traefik';
 export { checkManifests } from './check';
 export type { CheckOptions, CheckReport, Finding, NodeGroup, Verdict, WorkloadReport } from './check';
 export { renderConfig } from './config';
-export { initConfig, type InitResult } from './init';
+export { initConfig, type InitOptions, type InitResult } from './init';
 export { InputError, type Problem } from './kube/problems';
 export type { KubeObject, ObjectMeta } from './kube/types';
 export { toYaml } from './kube/yaml/write';

@@ -72,7 +72,7 @@ function tryRender(render: () => Rendered, diagnostics: Diagnostics): Rendered {
 }
 
 /** Renders an add-on for a place in an app. It throws before the construct exists, so a failure leaves no trace. */
-export function planAddon<Props extends CommonProps & { namespace?: string }>(
+export function planAddon<Props extends CommonProps>(
   addon: Addon<Props>,
   { scope, id, props, followsChart }: { scope: Construct; id: string; props: unknown; followsChart: boolean },
 ): Plan {

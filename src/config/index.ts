@@ -1,12 +1,12 @@
-import { renderKopsFragment } from '../addons/coredns/kops';
+import { ADDONS } from '../addons';
 import { type Path, valueAt } from '../kube/json';
 import { formatProblem, refuse } from '../kube/problems';
 import type { Source } from '../kube/yaml/read';
 import type { AddonsConfig } from '../schema/props';
 import type { RenderResult } from '../workload/render';
-import type { RenderedAddon } from './clashes';
+import { withSharedSettings } from '../workload/shared-settings';
 import { readConfig } from './read';
-import { propsAt, renderAll } from './render';
+import { renderAll, type RenderedAddon } from './render';
 
 export { isConfig } from './read';
 
@@ -38,10 +38,10 @@ export function renderConfig(config: AddonsConfig | string): RenderResult {
 export function renderKopsSource(source: Source): { fragment: object; warnings: string[] } {
   const file = readConfig(source);
   return file.explain((config) => {
-    const at = ['coreDns'];
-    if (valueAt(config, at) === undefined) refuse('names no CoreDNS to place. Add coreDns: {}');
+    const addon = ADDONS.find(({ key, kopsFragment }) => kopsFragment && valueAt(config, [key]));
+    if (!addon?.kopsFragment) refuse('no-addon', 'names no CoreDNS to place. Add coreDns: {}');
     // Reports mistakes anywhere in the config, not only in the part that is used.
     renderAll(config);
-    return renderKopsFragment(propsAt(config, at));
+    return addon.kopsFragment(withSharedSettings(valueAt(config, [addon.key]), config));
   });
 }

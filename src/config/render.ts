@@ -1,42 +1,32 @@
 import * as z from 'zod';
+import { ADDONS } from '../addons';
+import type { AddonDescription } from '../addons/description';
 import { isRecord, type Path, valueAt } from '../kube/json';
-import { Diagnostics, formatPath, formatProblem, InputError, type Problem } from '../kube/problems';
+import { Diagnostics, formatPath, formatProblem, type Problem, throwIfAny } from '../kube/problems';
 import type { KubeObject } from '../kube/types';
-import { parse } from '../schema/validate';
-import { type Addon, renderAddon } from '../workload/render';
-import type { CommonProps } from '../workload/schema';
-import { checkClashes, type RenderedAddon } from './clashes';
-import { ADDONS, sharedShape } from './schema';
+import { tryParse } from '../schema/validate';
+import { findClashes } from '../workload/clashes';
+import { tryRenderAddon } from '../workload/render';
+import { SHARED_KEYS, withSharedSettings } from '../workload/shared-settings';
+import { sharedShape } from './schema';
 
-const SHARED_KEYS = ['cluster', 'placement'];
 const MOST_INSTANCES = 100;
 
 // Each add-on validates its own part, after the shared settings have been merged into it.
-const outline = z.strictObject({
-  ...sharedShape,
-  ...Object.fromEntries(Object.keys(ADDONS).map((key) => [key, z.unknown().optional()])),
-});
+const outlineOf = (known: readonly AddonDescription[]): z.ZodType =>
+  z.strictObject({ ...sharedShape, ...Object.fromEntries(known.map(({ key }) => [key, z.unknown().optional()])) });
+
+export interface RenderedAddon {
+  addon: AddonDescription;
+  /** Where it stands in the config. */
+  path: Path;
+  objects: KubeObject[];
+}
 
 export interface RenderedConfig {
   addons: RenderedAddon[];
   objects: KubeObject[];
   warnings: Problem[];
-}
-
-/** An add-on's props: its own, over the shared ones key by key. */
-export function propsAt(config: unknown, path: Path): unknown {
-  const own = valueAt(config, path);
-  if (!isRecord(own)) return own;
-  const props = { ...own };
-  for (const key of SHARED_KEYS) {
-    const [shared, override = {}] = [valueAt(config, [key]), own[key]];
-    if (!isRecord(shared) || !isRecord(override)) continue;
-    props[key] = {
-      ...shared,
-      ...Object.fromEntries(Object.entries(override).filter(([, value]) => value !== undefined)),
-    };
-  }
-  return props;
 }
 
 /** Points a problem of the add-on at `at` to where its value was written, which may be among the shared settings. */
@@ -59,65 +49,66 @@ function checkSharedPlacement(config: unknown, addons: readonly RenderedAddon[],
       ownOf(path, key) !== undefined && ownOf(path, key) !== value;
     if (first && value !== undefined && addons.every(isReplaced)) {
       const own = formatPath([...first.path, 'placement', key]);
-      diagnostics.warn(['placement', key], `reaches no add-on, because ${own} replaces it. Remove one of them.`);
+      diagnostics.warn(
+        'no-effect',
+        ['placement', key],
+        `reaches no add-on, because ${own} replaces it. Remove one of them.`,
+      );
     }
   }
   const priority = valueAt(shared, ['priorityClassName']);
-  const inherits = valueAt(config, ['coreDns']) !== undefined && ownOf(['coreDns'], 'priorityClassName') === undefined;
-  if (inherits && typeof priority === 'string' && !priority.startsWith('system-')) {
+  if (typeof priority !== 'string' || priority.startsWith('system-')) return;
+  for (const { addon, path } of addons) {
+    if (!addon.systemPriorityClass || ownOf(path, 'priorityClassName') !== undefined) continue;
     diagnostics.warn(
+      'shared-priority-class',
       ['placement', 'priorityClassName'],
-      "also replaces CoreDNS's system-cluster-critical. Set it under the add-ons that it is meant for.",
+      `also replaces ${addon.title}'s ${addon.systemPriorityClass}. Set it under the add-ons that it is meant for.`,
     );
   }
+}
+
+/** Where the config has instances of an add-on. */
+function pathsOf({ key, multiple }: AddonDescription, config: unknown, diagnostics: Diagnostics): Path[] {
+  const given = valueAt(config, [key]);
+  if (!multiple || !Array.isArray(given)) return given === undefined ? [] : [[key]];
+  if (given.length > MOST_INSTANCES) {
+    diagnostics.error('over-limit', [key], `lists more than ${MOST_INSTANCES}, which is the limit. Split the config.`);
+  }
+  return given.slice(0, MOST_INSTANCES).map((_, index) => [key, index]);
 }
 
 const distinct = (problems: Problem[]): Problem[] => [
   ...new Map(problems.map((it) => [formatProblem(it), it])).values(),
 ];
 
-export function renderAll(config: unknown): RenderedConfig {
+export function renderAll(config: unknown, known = ADDONS): RenderedConfig {
   const diagnostics = new Diagnostics();
-  const attempt = (step: () => void, place = (problem: Problem) => problem): void => {
-    try {
-      step();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      for (const problem of error.problems) diagnostics.errors.push(place(problem));
-    }
-  };
-  attempt(() => parse(outline, config));
+  const { errors, warnings } = diagnostics;
+  for (const problem of tryParse(outlineOf(known), config).problems ?? []) errors.push(problem);
 
   const addons: RenderedAddon[] = [];
-  for (const [key, addon] of Object.entries<Addon<CommonProps>>(ADDONS)) {
-    const given = valueAt(config, [key]);
-    const paths =
-      Array.isArray(given) && key === 'traefik'
-        ? given.map((_, index) => [key, index])
-        : given === undefined
-          ? []
-          : [[key]];
-    if (paths.length > MOST_INSTANCES)
-      diagnostics.error([key], `lists more than ${MOST_INSTANCES}, which is the limit. Split the config.`);
-    for (const path of paths.slice(0, MOST_INSTANCES)) {
-      const place = (problem: Problem): Problem => inConfig(config, path, problem);
-      attempt(() => {
-        const { roles, warnings } = renderAddon(addon, propsAt(config, path));
-        addons.push({ path, objects: Object.values(roles) });
-        diagnostics.warnings.push(...warnings.map(place));
-      }, place);
+  for (const addon of known) {
+    for (const path of pathsOf(addon, config, diagnostics)) {
+      const { value, problems } = tryRenderAddon(addon, withSharedSettings(valueAt(config, path), config));
+      if (value) addons.push({ addon, path, objects: Object.values(value.roles) });
+      for (const problem of problems ?? value.warnings)
+        (value ? warnings : errors).push(inConfig(config, path, problem));
     }
   }
-  if (addons.length === 0 && diagnostics.errors.length === 0) {
-    diagnostics.error([], `names no add-on. Add one of ${Object.keys(ADDONS).join(', ')}, as in coreDns: {}`);
+  if (addons.length === 0 && errors.length === 0) {
+    const keys = known.map(({ key }) => key);
+    diagnostics.error('no-addon', [], `names no add-on. Add one of ${keys.join(', ')}, as in ${keys[0]}: {}`);
   }
   checkSharedPlacement(config, addons, diagnostics);
-  checkClashes(addons, diagnostics);
-  if (diagnostics.errors.length > 0) throw new InputError(distinct(diagnostics.errors));
+  for (const { id, addon, message, isCertain } of findClashes(addons, ({ path }) => formatPath(path))) {
+    diagnostics[isCertain ? 'error' : 'warn'](id, addon.path, message);
+  }
+  throwIfAny(distinct(errors));
 
   // One add-on may live in the Namespace of another.
   const objects = addons
     .flatMap((addon) => addon.objects)
     .sort((a, b) => Number(b.kind === 'Namespace') - Number(a.kind === 'Namespace'));
-  return { addons, objects, warnings: distinct(diagnostics.warnings) };
+  return { addons, objects, warnings: distinct(warnings) };
 }

@@ -4,7 +4,7 @@ import { DISTRIBUTIONS } from '../distributions/table';
 import { refuse } from '../kube/problems';
 import { isAtLeast } from '../kube/version';
 import type { Cluster } from '../placement/cluster';
-import type { Snapshot } from './snapshot';
+import type { Snapshot } from '../adoption/snapshot';
 
 function kubeadmVersion(snapshot: Snapshot): string | undefined {
   const config = snapshot.named('ConfigMap', 'kubeadm-config')?.data?.ClusterConfiguration ?? '';
@@ -12,19 +12,16 @@ function kubeadmVersion(snapshot: Snapshot): string | undefined {
 }
 
 /** What the snapshot shows of the cluster. Refuses a cluster for which no config could be synthesized. */
-export function describeCluster(snapshot: Snapshot, warnings: string[]): Partial<Cluster> {
+export function describeCluster(snapshot: Snapshot, titles: string[], warnings: string[]): Partial<Cluster> {
   const nodes = snapshot.where('Node');
   const distribution = detectDistribution(snapshot.objects);
   const kubernetesVersion = detectKubernetesVersion(nodes) ?? kubeadmVersion(snapshot);
   const facts = distribution && DISTRIBUTIONS[distribution];
 
   if (kubernetesVersion && !isAtLeast(kubernetesVersion, OLDEST_KUBERNETES)) {
-    refuse(`The cluster runs Kubernetes ${kubernetesVersion}. Upgrade it to ${OLDEST_KUBERNETES} or later first.`);
-  }
-  if (facts?.takeover === 'impossible') {
     refuse(
-      `The DNS of ${facts.title} cannot be taken over. ${facts.takeoverAdvice} For other add-ons, begin a config ` +
-        `with cluster: { distribution: ${distribution}, kubernetesVersion: "${kubernetesVersion ?? ASSUMED_KUBERNETES}" }`,
+      'version-too-old',
+      `The cluster runs Kubernetes ${kubernetesVersion}. Upgrade it to ${OLDEST_KUBERNETES} or later first.`,
     );
   }
   if (!kubernetesVersion) {
@@ -34,7 +31,7 @@ export function describeCluster(snapshot: Snapshot, warnings: string[]): Partial
   }
   if (!distribution) {
     warnings.push(
-      'The distribution was not recognized. If it manages DNS, it may put its own back. Set cluster.distribution.',
+      `The distribution was not recognized. If it manages ${titles.join(' or ')}, it may put its own back. Set cluster.distribution.`,
     );
   }
   const canCount = nodes.length > 0 && (!facts || facts.roleLabel);

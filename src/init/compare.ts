@@ -1,22 +1,26 @@
+import {
+  type Adoption,
+  CONTAINER_FIELD as SERVER,
+  POD_FIELD as POD,
+  type ReplacedFields,
+  under,
+} from '../adoption/adoption';
+import { add, type Draft, type ObjectsByRole, type Patch, replace } from '../adoption/draft';
+import { worthKeeping } from '../adoption/metadata';
+import { isKnownKind, namespaceOf, titleOf } from '../adoption/snapshot';
 import { type Path, plainCopy, valueAt } from '../kube/json';
 import { formatPath } from '../kube/problems';
 import type { KubeObject, Labels, PodSpec } from '../kube/types';
 import { type Difference, findDifferences } from './differences';
-import { add, type Carry, type Draft, replace } from './draft';
-import { worthKeeping } from './metadata';
 import { comparePermissions } from './permissions';
-import { isKnownKind, namespaceOf, titleOf } from './snapshot';
-
-const POD = String.raw`spec\.template\.spec`;
-const SERVER = String.raw`${POD}\.containers\.0`;
-const under = (...patterns: string[]): RegExp => new RegExp(`^(?:${patterns.join('|')})(?:\\.|$)`);
 
 /** Fields that another step has kept or reported, or that only repeat one which is compared. */
-const SETTLED: Record<string, RegExp> = {
+const HANDLED: Record<string, RegExp> = {
   any: under(
     'apiVersion',
     'status',
     'secrets',
+    'rules',
     `${POD}\\.serviceAccount`,
     `${SERVER}\\.securityContext\\.capabilities\\.drop`,
   ),
@@ -25,24 +29,19 @@ const SETTLED: Record<string, RegExp> = {
     `${POD}\\.(?:affinity|nodeSelector|tolerations|volumes)`,
     `${SERVER}\\.(?:image|args|volumeMounts)`,
   ),
-  autoscaler: under('spec\\.replicas', `${SERVER}\\.(?:command|args)`),
-  autoscalerConfig: under('data'),
   service: under('spec\\.(?:clusterIPs|ipFamilies)'),
-  clusterRole: under('rules'),
   hpa: under('spec\\.targetCPUUtilizationPercentage'),
 };
 
-/** Fields in which ours wins, because rollouts without a lost lookup depend on them. Each is reported. */
-const REPLACED: [topic: string, fields: RegExp, role?: string][] = [
-  ['rollout', under('spec\\.(?:strategy|updateStrategy|minReadySeconds)', `${POD}\\.terminationGracePeriodSeconds`)],
-  ['liveness probe', under(`${SERVER}\\.livenessProbe`)],
-  ['readiness probe', under(`${SERVER}\\.readinessProbe`)],
-  ['spelling', under('spec\\.trafficDistribution')],
-  [
-    'placement and account',
-    under(`${POD}\\.(?:affinity|nodeSelector|tolerations|dnsPolicy|serviceAccountName)`),
-    'autoscaler',
-  ],
+/** Fields in which ours wins, because rollouts without a lost request depend on them. Each is reported. */
+const REPLACED: ReplacedFields[] = [
+  {
+    topic: 'rollout',
+    fields: under('spec\\.(?:strategy|updateStrategy|minReadySeconds)', `${POD}\\.terminationGracePeriodSeconds`),
+  },
+  { topic: 'liveness probe', fields: under(`${SERVER}\\.livenessProbe`) },
+  { topic: 'readiness probe', fields: under(`${SERVER}\\.readinessProbe`) },
+  { topic: 'spelling', fields: under('spec\\.trafficDistribution') },
 ];
 
 /** The live object with only the metadata that a config should keep, and its probes' ports as numbers. */
@@ -70,7 +69,7 @@ function describeChange({ path, live, ours }: Difference): string {
 }
 
 /** An apply leaves a live port in place, so one of ours with its name would make the list invalid. */
-function renameNamesake({ path, live }: Difference, ours: KubeObject): Carry['operations'] {
+function renameNamesake({ path, live }: Difference, ours: KubeObject): Patch['operations'] {
   if (path.at(-2) !== 'ports') return [];
   const list: Path = path.slice(0, -1);
   const name = valueAt(live, ['name']);
@@ -78,15 +77,17 @@ function renameNamesake({ path, live }: Difference, ours: KubeObject): Carry['op
   return index < 0 ? [] : [replace([...list, index, 'name'], `${String(name).slice(0, 13)}-2`)];
 }
 
-function compareObject(role: string, live: KubeObject, ours: KubeObject, draft: Draft): Carry[] {
+function compareObject(role: string, live: KubeObject, ours: KubeObject, adoption: Adoption, draft: Draft): Patch[] {
+  const handled = [HANDLED.any, HANDLED[role], adoption.handledFields?.[role]];
+  const replaced = [...(adoption.replacedFields ?? []), ...REPLACED].filter((it) => (it.role ?? role) === role);
   const changes = new Map<string, string[]>();
-  const renames: Carry[] = [];
-  const carries = findDifferences(comparable(live), ours).flatMap((difference): Carry[] => {
+  const renames: Patch[] = [];
+  const patches = findDifferences(comparable(live), ours).flatMap((difference): Patch[] => {
     const { path } = difference;
     const place = path.join('.');
-    if (SETTLED.any?.test(place) || SETTLED[role]?.test(place)) return [];
-    const topic = REPLACED.find(([, fields, only = role]) => only === role && fields.test(place))?.[0];
-    if (topic && (difference.ours !== undefined || topic === 'placement and account')) {
+    if (handled.some((fields) => fields?.test(place))) return [];
+    const { topic, evenIfAbsent } = replaced.find(({ fields }) => fields.test(place)) ?? {};
+    if (topic && (difference.ours !== undefined || evenIfAbsent)) {
       changes.set(topic, [...(changes.get(topic) ?? []), describeChange(difference)]);
       return [];
     }
@@ -96,15 +97,15 @@ function compareObject(role: string, live: KubeObject, ours: KubeObject, draft: 
   });
   for (const [topic, list] of changes)
     draft.notCarried.push(`${titleOf(live)} takes our ${topic}: ${list.join(', ')}.`);
-  return [...renames.filter(({ operations }) => operations.length > 0), ...carries];
+  return [...renames, ...patches];
 }
 
 /** Compares each object with the live one that it will overwrite. Reports what ours replaces, and patches in the rest. */
-export function compareWithLive(roles: Record<string, KubeObject>, draft: Draft): Carry[] {
+export function compareWithLive(roles: ObjectsByRole, adoption: Adoption, draft: Draft): Patch[] {
   return Object.entries(roles).flatMap(([role, ours]) => {
     const live = isKnownKind(ours.kind) && draft.snapshot.named(ours.kind, ours.metadata.name, namespaceOf(ours));
     if (!live) return [];
-    const permissions = role === 'clusterRole' ? comparePermissions(live, ours, draft) : [];
-    return [...compareObject(role, live, ours, draft), ...permissions];
+    const permissions = ours.rules ? comparePermissions(role, live, ours, adoption, draft) : [];
+    return [...compareObject(role, live, ours, adoption, draft), ...permissions];
   });
 }

@@ -1,18 +1,16 @@
+import type { AdoptableAddon } from '../addons/description';
 import { toYamlDocument } from '../kube/yaml/write';
 
 const SCHEMA_LINE = '# yaml-language-server: $schema=./node_modules/kube-addons/lib/addons.schema.json\n';
 const COMMENT_WIDTH = 110;
 
-/** The comment above a line of the config, by how that line begins. */
-const COMMENTS = new Map([
-  ['  image', 'The image that runs now. Remove this line to follow our default.'],
-  ['  version', 'The CoreDNS that runs now. Remove this line to follow our default.'],
-  ['  placement', 'controlPlane is one of default, allow, prefer, require and avoid.'],
-  ['  resources', 'As they are now. Remove them for our defaults, which are guaranteed on the control plane.'],
-  ['  corefile', 'From now on, edit the Corefile here. Edits to a ConfigMap no longer reach it.'],
-  ['  files', 'Beside the Corefile. A file with configMap keeps following that ConfigMap.'],
-  ['  patch', 'What the live objects need and no prop says.'],
-]);
+const COMMENTS: Record<string, string> = {
+  image: 'The image that runs now. Remove this line to follow our default.',
+  version: 'The version that runs now. Remove this line to follow our default.',
+  placement: 'controlPlane is one of default, allow, prefer, require and avoid.',
+  resources: 'As they are now. Remove them for our defaults, which are guaranteed on the control plane.',
+  patch: 'What the live objects need and no prop says.',
+};
 
 /** Text from the cluster, made safe for one line of a comment or a terminal. */
 export function oneLine(text: string): string {
@@ -29,16 +27,28 @@ function section(heading: string, items: readonly string[]): string {
   return items.length > 0 ? `#\n# ${heading}\n${items.map(bullet).join('')}` : '';
 }
 
-export function writeConfig(config: object, notCarried: readonly string[], warnings: readonly string[]): string {
-  // Text inside a value is indented further than any of these keys, so it never takes a comment.
-  const body = toYamlDocument(config).replace(/^( {2}\w+):/gm, (line, key: string) =>
-    COMMENTS.has(key) ? `  # ${COMMENTS.get(key)}\n${line}` : line,
+function withComments(yaml: string, comments: Record<string, string>): string {
+  // Text inside a value is indented further than the first prop, so it never takes a comment.
+  const indent = ' '.repeat(/\n([ -]*)/.exec(yaml)?.[1]?.length ?? 0);
+  return yaml.replace(new RegExp(`(?<=\\n)${indent}(\\w+):`, 'g'), (line, key: string) =>
+    Object.hasOwn(comments, key) ? `${indent}# ${comments[key]}\n${line}` : line,
   );
+}
+
+export function writeConfig(
+  config: object,
+  addons: readonly AdoptableAddon[],
+  { notCarried, warnings }: Record<'notCarried' | 'warnings', string[]>,
+): string {
+  const parts = Object.entries(config).map(([key, value]) => {
+    const own = addons.find((addon) => addon.key === key)?.adoption.comments;
+    return withComments(toYamlDocument({ [key]: value }), { ...COMMENTS, ...own });
+  });
   return (
     SCHEMA_LINE +
     '# Written by kube-addons init. It holds only what differs from the defaults.\n' +
     section('Before you apply:', warnings) +
     section('Not carried over:', notCarried) +
-    body
+    parts.join('')
   );
 }

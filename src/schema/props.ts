@@ -13,6 +13,94 @@ export interface AccessLogProps {
   readonly statusCodes?: readonly (string | number)[];
 }
 
+export interface AcmeDnsProps {
+  /** Traefik's code for your DNS provider, such as `cloudflare` or `route53`. */
+  readonly provider: string;
+  /**
+   * A Secret whose keys are the provider's variables.
+   * @defaultValue they come from `env` or the pod's identity.
+   */
+  readonly secretName?: string;
+  /**
+   * The DNS servers that Traefik asks to find the zone and see the record.
+   * @defaultValue the pod's.
+   */
+  readonly resolvers?: readonly string[];
+  /**
+   * How long to wait before looking for the record.
+   * @defaultValue 0.
+   */
+  readonly delaySeconds?: number;
+}
+
+export interface AcmeProps {
+  /**
+   * The contact of your account with the authority.
+   * @defaultValue none.
+   */
+  readonly email?: string;
+  /**
+   * How you prove that a name is yours: on port 80, on port 443, or with a DNS record.
+   * @defaultValue `dns` if `dns` is set, and otherwise `http`.
+   */
+  readonly challenge?: 'http' | 'tls-alpn' | 'dns';
+  /**
+   * The settings of the `dns` challenge.
+   * @defaultValue none.
+   */
+  readonly dns?: AcmeDnsProps;
+  /**
+   * The names of one certificate for all routes.
+   * @defaultValue a certificate for each route's hosts.
+   */
+  readonly domains?: readonly string[];
+  /**
+   * The resolver's name. Routes use it, and certificates are stored under it.
+   * @defaultValue `letsencrypt`
+   */
+  readonly name?: string;
+  /**
+   * `false` gets certificates only for routes that name the resolver.
+   * @defaultValue `true`
+   */
+  readonly isDefault?: boolean;
+  /**
+   * The URL of the authority's directory.
+   * @defaultValue Let's Encrypt's, for production.
+   */
+  readonly server?: string;
+  /**
+   * A Secret whose `ca.crt` signed that server's own certificate.
+   * @defaultValue the image's roots.
+   */
+  readonly caSecretName?: string;
+  /** Where the account and the certificates are kept. */
+  readonly storage?: AcmeStorageProps;
+}
+
+export interface AcmeStorageProps {
+  /**
+   * Of the claim that is generated.
+   * @defaultValue 1Gi.
+   */
+  readonly size?: string | number;
+  /**
+   * Of the claim that is generated.
+   * @defaultValue the cluster's default.
+   */
+  readonly storageClassName?: string;
+  /**
+   * A PersistentVolumeClaim of yours.
+   * @defaultValue one is generated.
+   */
+  readonly claimName?: string;
+  /**
+   * A file on a volume that you mount and make writable yourself.
+   * @defaultValue one on the claim.
+   */
+  readonly path?: string;
+}
+
 export interface AddonsConfig {
   /** Where editors find the JSON Schema. It changes nothing. */
   readonly $schema?: string;
@@ -370,6 +458,29 @@ export interface CorefileDirective {
   readonly block?: readonly CorefileDirective[];
 }
 
+export interface DashboardProps {
+  /**
+   * Also serve it over HTTPS under this name. Needs `secretName` or `allowFrom`.
+   * @defaultValue no.
+   */
+  readonly host?: string;
+  /**
+   * A Secret whose key `users` holds the htpasswd lines of those who may log in.
+   * @defaultValue no login.
+   */
+  readonly secretName?: string;
+  /**
+   * The addresses and ranges that may connect to `host`.
+   * @defaultValue all.
+   */
+  readonly allowFrom?: readonly string[];
+  /**
+   * The port for `kubectl port-forward`, on the pod's loopback address.
+   * @defaultValue 18088.
+   */
+  readonly port?: number;
+}
+
 export interface DefaultBackendProps {
   /** Your build of upstream's `404-server-with-metrics`, or any server that answers `/healthz` on port 8080. */
   readonly image: string;
@@ -500,13 +611,54 @@ export interface DnsServiceProps {
 }
 
 export interface EntryPointProps {
-  /** The port that clients use, exposed in the same way as HTTP. */
-  readonly port: number;
+  /**
+   * The port that clients use, exposed in the same way as HTTP.
+   * @defaultValue only the ports given below.
+   */
+  readonly port?: number;
   /**
    * What it carries.
    * @defaultValue `TCP`
    */
   readonly protocol?: 'TCP' | 'UDP';
+  /**
+   * Where Traefik listens in its pod.
+   * @defaultValue one that needs no root.
+   */
+  readonly containerPort?: number;
+  /**
+   * Its port in the Service, or `false` for none.
+   * @defaultValue follows the clients' port.
+   */
+  readonly servicePort?: number | boolean;
+  /**
+   * Its node port, with `NodePort` or `LoadBalancer`.
+   * @defaultValue the clients' port for `NodePort`, or any.
+   */
+  readonly nodePort?: number;
+  /**
+   * Its port on the pod's node.
+   * @defaultValue the clients' port for `HostPort`, and otherwise none.
+   */
+  readonly hostPort?: number;
+  /**
+   * For every HTTP route on it, in order.
+   * @defaultValue none.
+   */
+  readonly middlewares?: readonly string[];
+}
+
+/** A Kubernetes source of variables: `secretRef` or `configMapRef`. */
+export interface EnvFromSource {
+  readonly secretRef?: {
+    readonly name: string;
+    readonly optional?: boolean;
+  };
+  readonly configMapRef?: {
+    readonly name: string;
+    readonly optional?: boolean;
+  };
+  readonly prefix?: string;
 }
 
 /** A Kubernetes environment variable. */
@@ -543,6 +695,21 @@ export interface ExposeProps {
    * @defaultValue the load balancer's, the Service's name for `ClusterIP`, or none.
    */
   readonly address?: string;
+  /**
+   * Several IP addresses for the status, such as one of each family.
+   * @defaultValue `address` decides.
+   */
+  readonly addresses?: readonly string[];
+  /**
+   * The one address of a node that takes traffic on host ports.
+   * @defaultValue all of the node's addresses.
+   */
+  readonly hostIP?: string;
+  /**
+   * The address to ask the load balancer's provider for.
+   * @defaultValue the provider chooses.
+   */
+  readonly loadBalancerIP?: string;
   /**
    * `Local` keeps the client's address, and serves only on nodes with a pod.
    * @defaultValue `Cluster`.
@@ -675,6 +842,11 @@ export interface IngressClassProps {
    * @defaultValue `false`
    */
   readonly isDefault?: boolean;
+  /**
+   * `false` serves a class that something else owns.
+   * @defaultValue `true`
+   */
+  readonly create?: boolean;
 }
 
 export interface IngressGceProps {
@@ -846,6 +1018,11 @@ export interface IngressNginxProps {
    * @defaultValue `true`
    */
   readonly publishStatus?: boolean;
+  /**
+   * Let an annotation name a Secret or ConfigMap in another namespace.
+   * @defaultValue `false`
+   */
+  readonly allowCrossNamespace?: boolean;
 }
 
 /** A Kubernetes label selector. */
@@ -899,6 +1076,181 @@ export interface LinearScalingProps {
    * @defaultValue no limit.
    */
   readonly maxReplicas?: number;
+}
+
+/**
+ * One HTTP middleware, with Traefik's own settings under one of these keys: addPrefix, basicAuth, buffering,
+ * chain, circuitBreaker, compress, contentType, digestAuth, errors, forwardAuth, grpcWeb, headers, inFlightReq,
+ * ipAllowList, plugin, rateLimit, redirectRegex, redirectScheme, replacePath, replacePathRegex, retry,
+ * stripPrefix, stripPrefixRegex. Unlike in Traefik, basicAuth and digestAuth take `secretName`, a Secret with the
+ * key `users`.
+ */
+export interface MiddlewareProps {
+  readonly addPrefix?: {
+    readonly prefix: string;
+  };
+  readonly basicAuth?: {
+    readonly secretName: string;
+    readonly realm?: string;
+    readonly removeHeader?: boolean;
+    readonly headerField?: string;
+  };
+  readonly buffering?: {
+    readonly maxRequestBodyBytes?: number;
+    readonly memRequestBodyBytes?: number;
+    readonly maxResponseBodyBytes?: number;
+    readonly memResponseBodyBytes?: number;
+    readonly retryExpression?: string;
+  };
+  readonly chain?: {
+    readonly middlewares: readonly string[];
+  };
+  readonly circuitBreaker?: {
+    readonly expression: string;
+    readonly checkPeriod?: number | string;
+    readonly fallbackDuration?: number | string;
+    readonly recoveryDuration?: number | string;
+    readonly responseCode?: number;
+  };
+  readonly compress?: {
+    readonly excludedContentTypes?: readonly string[];
+    readonly includedContentTypes?: readonly string[];
+    readonly minResponseBodyBytes?: number;
+    readonly encodings?: readonly ('gzip' | 'br' | 'zstd')[];
+    readonly defaultEncoding?: 'gzip' | 'br' | 'zstd';
+  };
+  readonly contentType?: {};
+  readonly digestAuth?: {
+    readonly secretName: string;
+    readonly realm?: string;
+    readonly removeHeader?: boolean;
+    readonly headerField?: string;
+  };
+  readonly errors?: {
+    readonly status: readonly (number | string)[];
+    readonly service: string;
+    readonly query?: string;
+  };
+  readonly forwardAuth?: {
+    readonly address: string;
+    readonly tls?: {
+      readonly ca?: string;
+      readonly cert?: string;
+      readonly key?: string;
+      readonly insecureSkipVerify?: boolean;
+    };
+    readonly trustForwardHeader?: boolean;
+    readonly authResponseHeaders?: readonly string[];
+    readonly authResponseHeadersRegex?: string;
+    readonly authRequestHeaders?: readonly string[];
+    readonly addAuthCookiesToResponse?: readonly string[];
+    readonly headerField?: string;
+    readonly forwardBody?: boolean;
+    readonly maxBodySize?: number;
+    readonly maxResponseBodySize?: number;
+    readonly preserveLocationHeader?: boolean;
+    readonly preserveRequestMethod?: boolean;
+    readonly authSigninURL?: string;
+  };
+  readonly grpcWeb?: {
+    readonly allowOrigins?: readonly string[];
+  };
+  readonly headers?: {
+    readonly customRequestHeaders?: Readonly<Record<string, string | number | boolean>>;
+    readonly customResponseHeaders?: Readonly<Record<string, string | number | boolean>>;
+    readonly accessControlAllowCredentials?: boolean;
+    readonly accessControlAllowHeaders?: readonly string[];
+    readonly accessControlAllowMethods?: readonly string[];
+    readonly accessControlAllowOriginList?: readonly string[];
+    readonly accessControlAllowOriginListRegex?: readonly string[];
+    readonly accessControlExposeHeaders?: readonly string[];
+    readonly accessControlMaxAge?: number;
+    readonly addVaryHeader?: boolean;
+    readonly allowedHosts?: readonly string[];
+    readonly hostsProxyHeaders?: readonly string[];
+    readonly sslProxyHeaders?: Readonly<Record<string, string | number | boolean>>;
+    readonly stsSeconds?: number;
+    readonly stsIncludeSubdomains?: boolean;
+    readonly stsPreload?: boolean;
+    readonly forceSTSHeader?: boolean;
+    readonly frameDeny?: boolean;
+    readonly customFrameOptionsValue?: string;
+    readonly contentTypeNosniff?: boolean;
+    readonly browserXssFilter?: boolean;
+    readonly customBrowserXSSValue?: string;
+    readonly contentSecurityPolicy?: string;
+    readonly contentSecurityPolicyReportOnly?: string;
+    readonly referrerPolicy?: string;
+    readonly permissionsPolicy?: string;
+  };
+  readonly inFlightReq?: {
+    readonly amount: number;
+    readonly sourceCriterion?: {
+      readonly ipStrategy?: {
+        readonly depth?: number;
+        readonly excludedIPs?: readonly string[];
+        readonly ipv6Subnet?: number;
+      };
+      readonly requestHeaderName?: string;
+      readonly requestHost?: boolean;
+    };
+  };
+  readonly ipAllowList?: {
+    readonly sourceRange: readonly string[];
+    readonly ipStrategy?: {
+      readonly depth?: number;
+      readonly excludedIPs?: readonly string[];
+      readonly ipv6Subnet?: number;
+    };
+    readonly rejectStatusCode?: number;
+  };
+  readonly plugin?: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
+  readonly rateLimit?: {
+    readonly average: number;
+    readonly period?: number | string;
+    readonly burst?: number;
+    readonly sourceCriterion?: {
+      readonly ipStrategy?: {
+        readonly depth?: number;
+        readonly excludedIPs?: readonly string[];
+        readonly ipv6Subnet?: number;
+      };
+      readonly requestHeaderName?: string;
+      readonly requestHost?: boolean;
+    };
+  };
+  readonly redirectRegex?: {
+    readonly regex: string;
+    readonly replacement: string;
+    readonly permanent?: boolean;
+  };
+  readonly redirectScheme?: {
+    readonly scheme: string;
+    readonly port?: number | string;
+    readonly permanent?: boolean;
+  };
+  readonly replacePath?: {
+    readonly path: string;
+  };
+  readonly replacePathRegex?: {
+    readonly regex: string;
+    readonly replacement: string;
+  };
+  readonly retry?: {
+    readonly attempts: number;
+    readonly initialInterval?: number | string;
+    readonly timeout?: number | string;
+    readonly maxRequestBodyBytes?: number;
+    readonly status?: readonly (number | string)[];
+    readonly disableRetryOnNetworkError?: boolean;
+    readonly retryNonIdempotentMethod?: boolean;
+  };
+  readonly stripPrefix?: {
+    readonly prefixes: readonly string[];
+  };
+  readonly stripPrefixRegex?: {
+    readonly regex: readonly string[];
+  };
 }
 
 export interface NetworkPolicyProps {
@@ -1103,6 +1455,24 @@ export interface RewriteProps {
   readonly match?: 'exact' | 'suffix' | 'regex';
 }
 
+export interface RoutingFilesSourceProps {
+  /**
+   * A ConfigMap in the add-on's namespace.
+   * @defaultValue a Secret.
+   */
+  readonly configMapName?: string;
+  /**
+   * A Secret in the add-on's namespace.
+   * @defaultValue a ConfigMap.
+   */
+  readonly secretName?: string;
+  /**
+   * The files to take from it.
+   * @defaultValue all.
+   */
+  readonly keys?: readonly string[];
+}
+
 export interface ServerBlockProps {
   /** The domains that it answers for. */
   readonly zones: readonly string[];
@@ -1153,6 +1523,11 @@ export interface ServiceMonitorProps {
 
 export interface ServiceProps {
   /**
+   * Its name.
+   * @defaultValue the add-on's name.
+   */
+  readonly name?: string;
+  /**
    * For the Service alone.
    * @defaultValue none.
    */
@@ -1172,6 +1547,21 @@ export interface ServiceProps {
    * @defaultValue all pods alike.
    */
   readonly trafficDistribution?: 'PreferSameZone' | 'PreferSameNode';
+  /**
+   * `PreferDualStack` takes both families where the cluster has them.
+   * @defaultValue follows `ipFamilies`.
+   */
+  readonly ipFamilyPolicy?: 'SingleStack' | 'PreferDualStack' | 'RequireDualStack';
+  /**
+   * Its address inside the cluster, which cannot change later.
+   * @defaultValue any.
+   */
+  readonly clusterIP?: string;
+  /**
+   * Addresses that you route to the nodes, where the Service then answers too.
+   * @defaultValue none.
+   */
+  readonly externalIPs?: readonly string[];
 }
 
 export interface TimeoutsProps {
@@ -1238,6 +1628,34 @@ export interface Toleration {
    * @defaultValue for ever.
    */
   readonly tolerationSeconds?: number;
+}
+
+export interface TraefikCrdProps {
+  /**
+   * Let a route name a Service or Middleware in another namespace.
+   * @defaultValue `false`
+   */
+  readonly allowCrossNamespace?: boolean;
+}
+
+export interface TraefikPluginProps {
+  /** Its Go module, such as `github.com/team/plugin`. */
+  readonly moduleName: string;
+  /**
+   * The version that each pod downloads from Traefik's catalogue.
+   * @defaultValue it is a local plugin.
+   */
+  readonly version?: string;
+  /**
+   * The SHA-256 hash that the download must have.
+   * @defaultValue the catalogue is asked.
+   */
+  readonly hash?: string;
+  /**
+   * A ConfigMap that holds a local plugin's files.
+   * @defaultValue you mount them under `/plugins-local`.
+   */
+  readonly configMapName?: string;
 }
 
 export interface TraefikProps {
@@ -1363,6 +1781,21 @@ export interface TraefikProps {
    * @defaultValue none.
    */
   readonly volumeMounts?: readonly VolumeMount[];
+  /**
+   * Secrets and ConfigMaps whose keys all become variables.
+   * @defaultValue none.
+   */
+  readonly envFrom?: readonly EnvFromSource[];
+  /**
+   * The labels that select the pods. It cannot change on a live workload.
+   * @defaultValue our own three.
+   */
+  readonly selector?: Readonly<Record<string, string>>;
+  /**
+   * Must match the live container's name in a takeover.
+   * @defaultValue `traefik`
+   */
+  readonly containerName?: string;
   /** The Service in front of the pods. */
   readonly service?: ServiceProps;
   /**
@@ -1387,10 +1820,57 @@ export interface TraefikProps {
    */
   readonly http3?: boolean;
   /**
+   * Get certificates from Let's Encrypt or another authority.
+   * @defaultValue no.
+   */
+  readonly acme?: AcmeProps;
+  /**
+   * The entry point for plain HTTP. `false` switches it off, and port 80 with it.
+   * @defaultValue `true`
+   */
+  readonly web?: boolean | WebEntryPointProps;
+  /** The entry point for HTTPS. */
+  readonly websecure?: WebEntryPointProps;
+  /**
    * More TCP and UDP ports, by name. A route uses one by naming it.
    * @defaultValue none.
    */
   readonly entryPoints?: Readonly<Record<string, EntryPointProps>>;
+  /**
+   * Let routes use the entry points `traefik` and `metrics`, as the Helm chart does.
+   * @defaultValue `false`
+   */
+  readonly routesOnInternalPorts?: boolean;
+  /**
+   * Steps that change or refuse requests, by name. An Ingress names one as `NAME@file`.
+   * @defaultValue none.
+   */
+  readonly middlewares?: Readonly<Record<string, MiddlewareProps>>;
+  /**
+   * Plugins by name, for a middleware to use.
+   * @defaultValue none.
+   */
+  readonly plugins?: Readonly<Record<string, TraefikPluginProps>>;
+  /**
+   * Files for Traefik's file provider, as text by name. A change rolls the pods.
+   * @defaultValue none.
+   */
+  readonly routingFiles?: Readonly<Record<string, string>>;
+  /**
+   * ConfigMaps and Secrets that hold such files. A change is read without a restart.
+   * @defaultValue none.
+   */
+  readonly routingFilesFrom?: readonly RoutingFilesSourceProps[];
+  /**
+   * Serve the dashboard and its API. `true` serves them only to `kubectl port-forward`.
+   * @defaultValue no.
+   */
+  readonly dashboard?: boolean | DashboardProps;
+  /**
+   * What happens to a request header such as `X_User`, which some backends read as `X-User`. Needs Traefik 3.7.12.
+   * @defaultValue it is kept, and Traefik warns at each start.
+   */
+  readonly aliasHeaders?: 'keep' | 'delete' | 'reject';
   /**
    * Addresses and ranges whose `X-Forwarded` headers are kept.
    * @defaultValue none.
@@ -1433,6 +1913,12 @@ export interface TraefikProps {
    * @defaultValue none.
    */
   readonly extraArgs?: readonly string[];
+  /**
+   * Names of our flags to leave out, so that Traefik uses its default or your `extraArgs`. `*` stands for one part
+   * of a name.
+   * @defaultValue none.
+   */
+  readonly omitArgs?: readonly string[];
 }
 
 export interface TraefikProvidersProps {
@@ -1453,9 +1939,9 @@ export interface TraefikProvidersProps {
   readonly gatewayApi?: boolean | GatewayApiProps;
   /**
    * Serve Traefik's own kinds, such as IngressRoute, whose CRDs you install.
-   * @defaultValue `false`
+   * @defaultValue no.
    */
-  readonly crd?: boolean;
+  readonly crd?: boolean | TraefikCrdProps;
 }
 
 /** A Kubernetes volume. */
@@ -1483,4 +1969,37 @@ export interface VolumeMount {
   readonly subPath?: string;
   readonly subPathExpr?: string;
   readonly mountPropagation?: 'None' | 'HostToContainer' | 'Bidirectional';
+}
+
+export interface WebEntryPointProps {
+  /**
+   * The name that routes use for it.
+   * @defaultValue `web` or `websecure`.
+   */
+  readonly name?: string;
+  /**
+   * Where Traefik listens in its pod.
+   * @defaultValue one that needs no root.
+   */
+  readonly containerPort?: number;
+  /**
+   * Its port in the Service, or `false` for none.
+   * @defaultValue follows the clients' port.
+   */
+  readonly servicePort?: number | boolean;
+  /**
+   * Its node port, with `NodePort` or `LoadBalancer`.
+   * @defaultValue the clients' port for `NodePort`, or any.
+   */
+  readonly nodePort?: number;
+  /**
+   * Its port on the pod's node.
+   * @defaultValue the clients' port for `HostPort`, and otherwise none.
+   */
+  readonly hostPort?: number;
+  /**
+   * For every HTTP route on it, in order.
+   * @defaultValue none.
+   */
+  readonly middlewares?: readonly string[];
 }

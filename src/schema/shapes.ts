@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { Path } from '../kube/json';
 
 export type Schema = z.core.$ZodType;
 export type Definition = z.core.$ZodTypes['_zod']['def'];
@@ -14,4 +15,15 @@ export function choicesOf(schema: Schema): Definition[] {
 /** The keys that a schema takes as a map, with their own schemas. */
 export function fieldsOf(schema: Schema): [string, Schema][] {
   return choicesOf(schema).flatMap((choice) => (choice.type === 'object' ? Object.entries(choice.shape) : []));
+}
+
+/** The schema of the value at a path, if there can be one. */
+export function schemaAt(schema: Schema, [key, ...rest]: Path): Schema | undefined {
+  if (key === undefined) return schema;
+  const [child] = choicesOf(schema).flatMap((choice) => {
+    if (choice.type === 'object') return (Object.hasOwn(choice.shape, key) && choice.shape[key]) || [];
+    if (choice.type === 'array') return /^\d+$/.test(String(key)) ? choice.element : [];
+    return choice.type === 'record' ? choice.valueType : [];
+  });
+  return child && schemaAt(child, rest);
 }

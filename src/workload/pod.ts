@@ -15,7 +15,7 @@ export interface PodRecipe {
   /** Further pod fields. Its `securityContext` is merged into the hardened one. */
   spec?: Partial<PodSpec>;
   /** The user's additions. */
-  extras?: { env?: EnvVar[]; volumes?: Volume[]; volumeMounts?: VolumeMount[] };
+  extras?: { env?: EnvVar[]; envFrom?: object[]; volumes?: Volume[]; volumeMounts?: VolumeMount[] };
 }
 
 function podSecurityContext({ props }: Context): SecurityContext {
@@ -25,8 +25,11 @@ function podSecurityContext({ props }: Context): SecurityContext {
 }
 
 /** The kubelet expands $(NAME) and $$ in arguments. Only a variable of the user's own is meant that way. */
-function asWritten(arg: string, env: EnvVar[] = []): string {
-  return arg.replace(/\$(?:\(([\w.-]+)\))?/g, (text, name) => (env.some((it) => it.name === name) ? text : `$${text}`));
+function asWritten(arg: string, { env = [], envFrom }: PodRecipe['extras'] = {}): string {
+  // The names that `envFrom` brings cannot be known.
+  const isVariable = (name?: string) =>
+    name !== undefined && (envFrom !== undefined || env.some((it) => it.name === name));
+  return arg.replace(/\$(?:\(([\w.-]+)\))?/g, (text, name) => (isVariable(name) ? text : `$${text}`));
 }
 
 /** A pod with one Go server, which passes Pod Security `restricted` unless the recipe says otherwise. */
@@ -49,7 +52,7 @@ export function buildPod(
       {
         ...container,
         imagePullPolicy: 'IfNotPresent',
-        args: container.args?.map((arg) => asWritten(arg, extras?.env)),
+        args: container.args?.map((arg) => asWritten(arg, extras)),
         env: [...new Map(env.map((variable) => [variable.name, variable])).values()],
         resources,
         volumeMounts: unlessEmpty([...(container.volumeMounts ?? []), ...(extras?.volumeMounts ?? [])]),

@@ -26,7 +26,7 @@ export interface Blueprint {
   inspect?(role: string, object: KubeObject, diagnostics: Diagnostics): void;
 }
 
-export interface Addon<Props extends CommonProps & { namespace?: string }> {
+export interface Addon<Props extends CommonProps> {
   /** The value of the name label. */
   id: string;
   schema: z.ZodType<Props>;
@@ -91,10 +91,7 @@ function checkLabels(context: Context): void {
   }
 }
 
-function renderInput<Props extends CommonProps & { namespace?: string }>(
-  addon: Addon<Props>,
-  input: unknown,
-): Rendered {
+function renderInput<Props extends CommonProps>(addon: Addon<Props>, input: unknown): Rendered {
   const { result, warnings } = validate(addon.schema, input, (props, diagnostics) => {
     const context = { addon: addon.id, ...addon.locate(props), component: 'server', props, diagnostics };
     checkPlacement(props.placement, props.cluster, diagnostics);
@@ -122,17 +119,11 @@ function renderInput<Props extends CommonProps & { namespace?: string }>(
 }
 
 /** Validates props, builds the add-on, applies the patches and checks the result. Throws an `InputError`. */
-export function renderAddon<Props extends CommonProps & { namespace?: string }>(
-  addon: Addon<Props>,
-  input: unknown,
-): Rendered {
+export function renderAddon<Props extends CommonProps>(addon: Addon<Props>, input: unknown): Rendered {
   return addon.guard?.(input, (it) => renderInput(addon, it)) ?? renderInput(addon, input);
 }
 
-export function tryRenderAddon<Props extends CommonProps & { namespace?: string }>(
-  addon: Addon<Props>,
-  input: unknown,
-): Result<Rendered> {
+export function tryRenderAddon<Props extends CommonProps>(addon: Addon<Props>, input: unknown): Result<Rendered> {
   return attempt(() => renderAddon(addon, input));
 }
 

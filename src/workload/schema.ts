@@ -160,6 +160,6 @@ export const serverShape = {
 };
 
 export type Resources = z.output<typeof resourcesSchema>;
-export type CommonProps = z.output<z.ZodObject<typeof commonShape>>;
+export type CommonProps = z.output<z.ZodObject<typeof commonShape>> & { namespace?: string };
 export type ServerProps = CommonProps & z.output<z.ZodObject<typeof serverShape>>;
 export type ServiceProps = z.output<z.ZodObject<typeof serviceShape>>;

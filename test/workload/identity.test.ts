@@ -96,7 +96,7 @@ test("a version at odds with the image's tag is warned of", () => {
   expect(traefik({ image: 'traefik:v2.11.2', version: '3.7' }).warnings).toEqual([
     expect.stringContaining('tag says 2.11.2'),
   ]);
-  expect(traefik({ image: 'traefik:v3.7.2', version: '3.7' }).warnings).toEqual([]);
+  expect(traefik({ image: 'traefik:v3.7.13', version: '3.7' }).warnings).toEqual([]);
 });
 
 test("only the user's own variables are expanded in flags", () => {

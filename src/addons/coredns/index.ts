@@ -1,10 +1,29 @@
 import type { CoreDnsProps } from '../../schema/props';
-import { type Addon, renderAddon, type RenderResult, toResult } from '../../workload/render';
+import { renderAddon, type RenderResult, toResult } from '../../workload/render';
+import type { AddonDescription } from '../description';
+import { DEFAULT_IMAGES } from '../images';
+import { adoption } from './adopt';
 import { build } from './build';
 import { locate } from './identity';
+import { renderKopsFragment } from './kops';
 import { coreDnsSchema, type CoreDnsSettings } from './schema';
 
-export const coreDns: Addon<CoreDnsSettings> = { id: 'coredns', schema: coreDnsSchema, locate, build };
+export const coreDns: AddonDescription<CoreDnsSettings> = {
+  id: 'coredns',
+  key: 'coreDns',
+  title: 'CoreDNS',
+  summary: 'Cluster DNS. `{}` takes every default.',
+  schema: coreDnsSchema,
+  locate,
+  build,
+  defaultImage: DEFAULT_IMAGES.coreDns,
+  ignoresChartNamespace: true,
+  systemPriorityClass: 'system-cluster-critical',
+  dependencies: { autoscaler: ['workload'] },
+  translateSetting: ([key]) => (key === 'expose.type' ? ['service.type', 'to ClusterIP or NodePort'] : undefined),
+  adoption,
+  kopsFragment: renderKopsFragment,
+};
 
 /** The objects of a cluster's DNS. Throws an `InputError` that lists everything wrong with the props. */
 export function renderCoreDns(props: CoreDnsProps = {}): RenderResult {

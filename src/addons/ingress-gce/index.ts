@@ -1,15 +1,22 @@
 import type { IngressGceProps } from '../../schema/props';
-import { type Addon, renderAddon, type RenderResult, toResult } from '../../workload/render';
+import { renderAddon, type RenderResult, toResult } from '../../workload/render';
+import type { AddonDescription } from '../description';
 import { build } from './build';
 import { refusePastedCredentials } from './guard';
 import { ingressGceSchema, type IngressGceSettings } from './schema';
 
-export const ingressGce: Addon<IngressGceSettings> = {
+export const ingressGce: AddonDescription<IngressGceSettings> = {
   id: 'ingress-gce',
+  key: 'ingressGce',
+  title: 'ingress-gce',
+  summary: "Google's load balancer controller, for clusters that you run on Compute Engine.",
   schema: ingressGceSchema,
   locate: ({ name, namespace }) => ({ name, namespace: namespace ?? name }),
   build,
   guard: refusePastedCredentials,
+  // The controller looks this Service up as it starts.
+  dependencies: { workload: ['defaultBackendService'] },
+  translateSetting: ([key, how]) => (/port$/i.test(key) ? ['healthPort', how] : undefined),
 };
 
 /**

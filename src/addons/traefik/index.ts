@@ -1,13 +1,20 @@
 import type { TraefikProps } from '../../schema/props';
-import { type Addon, renderAddon, type RenderResult, toResult } from '../../workload/render';
+import { renderAddon, type RenderResult, toResult } from '../../workload/render';
+import type { AddonDescription } from '../description';
+import { DEFAULT_IMAGES } from '../images';
 import { build } from './build';
 import { traefikSchema, type TraefikSettings } from './schema';
 
-export const traefik: Addon<TraefikSettings> = {
+export const traefik: AddonDescription<TraefikSettings> = {
   id: 'traefik',
+  key: 'traefik',
+  title: 'Traefik',
+  summary: 'One Traefik, or a list of them, each with its own `name`.',
+  multiple: true,
   schema: traefikSchema,
   locate: ({ name, namespace }) => ({ name, namespace: namespace ?? name }),
   build,
+  defaultImage: DEFAULT_IMAGES.traefik,
 };
 
 /** The objects of a Traefik ingress controller. Throws an `InputError` that lists everything wrong with the props. */

@@ -1,34 +1,59 @@
-import { initFromManifests } from '../../init';
-import { FIRST_QUERY, secondQuery, SNAPSHOT_QUERY } from '../../init/queries';
-import { readManifests } from '../../kube/manifests';
+import type { AdoptableAddon } from '../../addons/description';
+import { Snapshot } from '../../adoption/snapshot';
+import { addonsToAdopt, ADOPTABLE, initFromManifests } from '../../init';
+import { type Manifest, readManifests } from '../../kube/manifests';
 import { refuse } from '../../kube/problems';
 import { parseArguments } from '../arguments';
 import { EXIT, type Io, printWarnings } from '../io';
-import { readSnapshot, SNAPSHOT_OPTIONS } from '../snapshot';
+import { readSnapshot, SNAPSHOT_OPTIONS, type SnapshotFlags } from '../snapshot';
 
-export const usage = `Usage: kube-addons init (--cluster FILE | --live [--context NAME])
+const idsOf = (addons: AdoptableAddon[]): string => addons.map(({ id }) => id).join(', ');
 
-Prints a config that fits a cluster and keeps its DNS as it is. What it cannot
-carry over is listed in the config's comments and on standard error.
+const howToSnapshot = ({ title, adoption }: AdoptableAddon): string =>
+  `To take a snapshot for ${title}:\n${adoption.snapshotQueries.map((query) => `  kubectl get ${query.join(' ')} -o json\n`).join('')}`;
 
-  --cluster FILE   A snapshot in YAML or JSON, or - for standard input. Repeatable
+export const usage = `Usage: kube-addons init (--cluster FILE | --live) [OPTIONS]
+
+Prints a config that fits a cluster and keeps its add-ons as they are. What it
+cannot carry over is listed in the config's comments and on standard error.
+
+  --addon NAME     What to take over: ${idsOf(ADOPTABLE)}. Repeatable
+                   (default: ${idsOf(addonsToAdopt(undefined))})
+  --cluster FILE   A snapshot or helm template's output, in YAML or JSON, or -
+                   for standard input. Repeatable
   --live           Read the cluster through your kubectl. Never reads Secrets
   --context NAME   The kubectl context for --live
 
-To take a snapshot:
-  kubectl get ${SNAPSHOT_QUERY.join(' ')} -o json
-
+${ADOPTABLE.map(howToSnapshot).join('\n')}
 Example: kube-addons init --live > addons.yaml
 `;
 
-export async function run(args: string[], io: Io): Promise<number> {
-  const { values, positionals } = parseArguments(args, SNAPSHOT_OPTIONS);
-  if (positionals.length > 0)
-    refuse(`init does not take ${positionals[0]} on its own. Put --cluster before each snapshot.`);
+async function readCluster(flags: SnapshotFlags, addons: AdoptableAddon[], io: Io): Promise<Manifest[]> {
+  if (!flags.live) {
+    const queries = addons.flatMap(({ adoption }) => adoption.snapshotQueries);
+    return readManifests(await readSnapshot(flags, queries, io));
+  }
+  let found: Manifest[] = [];
+  for (const { adoption } of addons) {
+    for (const round of adoption.liveQueries) {
+      const queries = round(new Snapshot(found, adoption.defaultNamespace));
+      found = found.concat(readManifests(await readSnapshot(flags, queries, io)));
+    }
+  }
+  return found;
+}
 
-  const manifests = readManifests(await readSnapshot(values, [values.live ? FIRST_QUERY : SNAPSHOT_QUERY], io));
-  const rest = values.live ? readManifests(await readSnapshot(values, [secondQuery(manifests)], io)) : [];
-  const { config, notCarried, warnings } = initFromManifests([...manifests, ...rest]);
+export async function run(args: string[], io: Io): Promise<number> {
+  const { values, positionals } = parseArguments(args, {
+    ...SNAPSHOT_OPTIONS,
+    addon: { type: 'string', multiple: true },
+  });
+  if (positionals.length > 0)
+    refuse('bad-usage', `init does not take ${positionals[0]} on its own. Put --cluster before each snapshot.`);
+
+  const names = values.addon?.flatMap((list) => list.split(','));
+  const manifests = await readCluster(values, addonsToAdopt(names), io);
+  const { config, notCarried, warnings } = initFromManifests(manifests, names);
 
   printWarnings(warnings, io);
   for (const line of notCarried) io.stderr(`not carried over: ${line}\n`);

@@ -1,6 +1,8 @@
 import { unlessEmpty } from '../kube/json';
 import type { Labels } from '../kube/types';
 import { FILE_ANNOTATION_PREFIX } from '../workload/pod';
+import type { Props } from './draft';
+import type { LiveServer } from './live';
 
 // What installers and controllers write for their own use. It would be wrong, or soon stale, in a config.
 const BOOKKEEPING = [
@@ -24,7 +26,7 @@ const BOOKKEEPING = [
   FILE_ANNOTATION_PREFIX,
 ];
 const OURS_TO_SET = /^app\.kubernetes\.io\/(?:name|instance|component|managed-by|version)$/;
-// These only say "this is DNS". They count on the Service, by which tools find it, and on the pods.
+// These only say which add-on this is. They count on the Service, by which tools find it, and on the pods.
 const NAME_TAGS = /^(?:k8s-app|k8s-addon|kubernetes\.io\/(?:name|cluster-service)|eks\.amazonaws\.com\/component)$/;
 
 /** The labels or annotations that are worth keeping on an object of this kind. */
@@ -36,7 +38,16 @@ export function worthKeeping(entries: Labels | undefined, kind: string): Labels 
 }
 
 /** The entries that all of the maps have. */
-export function sharedBy(first: Labels | undefined, ...others: (Labels | undefined)[]): Labels | undefined {
+function sharedBy(first: Labels | undefined, ...others: (Labels | undefined)[]): Labels | undefined {
   const shared = Object.entries(first ?? {}).filter(([key, value]) => others.every((it) => it?.[key] === value));
   return unlessEmpty(Object.fromEntries(shared));
+}
+
+export function metadataProps({ object, podLabels, podAnnotations, service }: LiveServer): Props {
+  const { kind, metadata } = object;
+  return {
+    labels: sharedBy(worthKeeping(metadata.labels, kind), podLabels, service?.metadata.labels),
+    annotations: sharedBy(worthKeeping(metadata.annotations, kind), service?.metadata.annotations),
+    podAnnotations: worthKeeping(podAnnotations, 'Pod'),
+  };
 }

@@ -1,6 +1,6 @@
-import { tidyText } from '../addons/coredns/corefile';
-import { readCorefile } from '../addons/coredns/corefile/read';
-import type { Draft } from './draft';
+import { tidyText } from '../corefile';
+import { readCorefile } from '../corefile/read';
+import type { Draft } from '../../../adoption/draft';
 
 const PROBE_PLUGINS = ['health', 'ready'];
 

@@ -1,10 +1,23 @@
 import * as z from 'zod';
-import { unlessEmpty } from '../kube/json';
-import { add, CONTAINER, type Draft, POD, type Props, remove, replace } from './draft';
-import { type LiveDns, type LiveWorkload, readFlag, targetsOf } from './live-dns';
-import { REQUIRED } from './placement';
-import { resourcesOf } from './resources';
-import { type Live, titleOf } from './snapshot';
+import {
+  add,
+  CONTAINER,
+  type Draft,
+  type ObjectsByRole,
+  type Patch,
+  POD,
+  type Props,
+  remove,
+  replace,
+} from '../../../adoption/draft';
+import { type LiveWorkload, readFlag } from '../../../adoption/live';
+import { avoidContainerHazards } from '../../../adoption/merge-hazards';
+import { REQUIRED } from '../../../adoption/placement';
+import { resourcesOf, scalingProps } from '../../../adoption/props';
+import { reportAppliedReplicas } from '../../../adoption/reports';
+import { titleOf } from '../../../adoption/snapshot';
+import { unlessEmpty, valueAt } from '../../../kube/json';
+import { type LiveDns, targetsOf } from './live-dns';
 
 const OUR_FLAGS = ['namespace', 'configmap', 'target', 'default-params'];
 // The autoscaler takes a missing ratio to mean that it does not count, whereas we have a default for each.
@@ -76,8 +89,8 @@ function policyProps(autoscaler: LiveWorkload, namespace: string, draft: Draft):
 
 function autoscalerProps(autoscaler: LiveWorkload, dns: LiveDns, draft: Draft): Props {
   const { object, container, flags } = autoscaler;
-  const carry = (what: string, ...operations: ReturnType<typeof add>[]) =>
-    draft.carries.push({ role: 'autoscaler', what, operations });
+  const keep = (what: string, ...operations: ReturnType<typeof add>[]) =>
+    draft.patches.push({ role: 'autoscaler', what, operations });
 
   const ourName = `${dns.object.metadata.name}-autoscaler`;
   if (object.metadata.name !== ourName) {
@@ -85,21 +98,18 @@ function autoscalerProps(autoscaler: LiveWorkload, dns: LiveDns, draft: Draft): 
       `${titleOf(object)}, apart from its parameters, image and resources. Ours is ${ourName}: delete the old one after the apply.`,
     );
   } else if (container.name !== 'autoscaler') {
-    carry("the name of the autoscaler's container", replace([...CONTAINER, 'name'], container.name));
+    keep("the name of the autoscaler's container", replace([...CONTAINER, 'name'], container.name));
   }
   if (targetsOf(autoscaler).length > 1)
     draft.notCarried.push(`${titleOf(object)}: its other targets. Ours scales only DNS.`);
 
   const rest = OUR_FLAGS.reduce((words, name) => readFlag(words, name).rest, flags);
   for (const flag of rest.filter((word) => !/^--?(?:logtostderr|v=[0-2]$)/.test(word))) {
-    carry(`the autoscaler's flag ${flag}`, add([...CONTAINER, 'args', '-'], flag));
+    keep(`the autoscaler's flag ${flag}`, add([...CONTAINER, 'args', '-'], flag));
   }
   // It shares the placement of the DNS pods, and would find no node if each held one of those.
   if (dns.pod.affinity?.podAntiAffinity?.[REQUIRED]?.length) {
-    carry(
-      "the autoscaler's freedom to run beside a DNS pod",
-      remove([...POD, 'affinity', 'podAntiAffinity', REQUIRED]),
-    );
+    keep("the autoscaler's freedom to run beside a DNS pod", remove([...POD, 'affinity', 'podAntiAffinity', REQUIRED]));
   }
   return {
     ...policyProps(autoscaler, dns.namespace, draft),
@@ -108,31 +118,28 @@ function autoscalerProps(autoscaler: LiveWorkload, dns: LiveDns, draft: Draft): 
   };
 }
 
-function hpaProps({ spec }: Live<'HorizontalPodAutoscaler'>): Props {
-  const percentOf = (name: string) =>
-    spec.metrics?.find(({ resource }) => resource?.name === name)?.resource?.target?.averageUtilization;
-  return {
-    minReplicas: spec.minReplicas ?? 1,
-    maxReplicas: spec.maxReplicas,
-    cpuPercent: percentOf('cpu') ?? spec.targetCPUUtilizationPercentage,
-    memoryPercent: percentOf('memory'),
-  };
+/** The autoscaler's fields that would clash with the live ones, which an apply leaves in place. */
+export function avoidAutoscalerHazards({ autoscaler }: LiveDns, roles: ObjectsByRole): Patch[] {
+  const role = 'autoscaler';
+  if (!autoscaler) return [];
+  const { object } = autoscaler;
+  const patches = avoidContainerHazards(role, autoscaler, roles);
+  if (object.metadata.name !== roles[role]?.metadata.name) return patches;
+  // The selector cannot change, and is refused without the labels that it selects.
+  const { selector } = object.spec;
+  const labels = Object.entries(selector.matchLabels ?? {})
+    .map(([key, value]) => ({ path: ['spec', 'template', 'metadata', 'labels', key], value }))
+    .filter(({ path, value }) => valueAt(roles[role], path) !== value);
+  const operations = [...labels.map(({ path, value }) => add(path, value)), replace(['spec', 'selector'], selector)];
+  return [...patches, { role, what: `the selector of ${titleOf(object)}`, operations }];
 }
 
-/** Whatever decides the number of pods today. */
-export function scalingProps(dns: LiveDns, draft: Draft): Props {
+/** Whatever decides the number of DNS pods today. */
+export function dnsScalingProps(dns: LiveDns, draft: Draft): Props {
   const { object, autoscaler, hpa } = dns;
-  if (object.kind === 'DaemonSet') return { kind: object.kind };
-  if (autoscaler && hpa) {
+  if (!autoscaler || object.kind === 'DaemonSet') return scalingProps(dns, draft);
+  if (hpa)
     draft.notCarried.push(`${titleOf(hpa)}, which competes with ${titleOf(autoscaler.object)}. Delete one of them.`);
-  }
-  const lastApplied = object.metadata.annotations?.['kubectl.kubernetes.io/last-applied-configuration'];
-  if ((autoscaler ?? hpa) && lastApplied?.includes('"replicas":')) {
-    draft.warnings.push(
-      `${titleOf(object)} was last applied with replicas, so an apply without them drops to 1 pod until it is scaled ` +
-        'again. Remove them first with kubectl apply edit-last-applied.',
-    );
-  }
-  if (autoscaler) return { autoscaler: autoscalerProps(autoscaler, dns, draft) };
-  return hpa ? { hpa: hpaProps(hpa) } : { replicas: object.spec.replicas ?? 1 };
+  reportAppliedReplicas(dns, draft);
+  return { autoscaler: autoscalerProps(autoscaler, dns, draft) };
 }

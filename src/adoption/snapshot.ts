@@ -7,8 +7,6 @@ import type { KubeObject } from '../kube/types';
 import { toProblems, wordIssue } from '../schema/explain';
 import { findShapeProblems } from '../schema/object-shape';
 
-export const DNS_NAMESPACE = 'kube-system';
-
 const text = z.string();
 const words = z.array(text).optional();
 const texts = z.record(text, text).optional();
@@ -39,6 +37,8 @@ const workload = withSpec({
   }),
 });
 const metric = map({ name: text, target: map({ averageUtilization: z.int().optional() }) });
+const role = z.looseObject({ rules: list({ apiGroups: words, resources: words, verbs: z.array(text) }) });
+const binding = z.looseObject({ roleRef: z.looseObject({ name: text }), subjects: list({ name: text }) });
 
 /** The fields that `init` reads, beyond those that `findShapeProblems` covers. */
 const SHAPES = {
@@ -64,20 +64,25 @@ const SHAPES = {
     targetCPUUtilizationPercentage: z.int().optional(),
     metrics: list({ resource: metric }),
   }),
-  ClusterRole: z.looseObject({ rules: list({ apiGroups: words, resources: words, verbs: z.array(text) }) }),
-  ClusterRoleBinding: z.looseObject({ roleRef: z.looseObject({ name: text }), subjects: list({ name: text }) }),
+  ClusterRole: role,
+  ClusterRoleBinding: binding,
+  Role: role,
+  RoleBinding: binding,
+  IngressClass: z.looseObject({ spec: map({ controller: text.optional() }) }),
+  GatewayClass: withSpec({ controllerName: text }),
+  PersistentVolumeClaim: withSpec({ accessModes: words, storageClassName: text.optional() }),
 };
 
 export type Kind = keyof typeof SHAPES;
 export type Live<K extends Kind> = KubeObject & z.output<(typeof SHAPES)[K]>;
 export type FileSource = z.output<z.ZodObject<typeof fileSource>>;
 
-const isClusterWide = (kind: string): boolean => kind === 'Node' || kind.startsWith('ClusterRole');
+const isClusterWide = (kind: string): boolean => /^(?:Node|Namespace|ClusterRole.*|.*Class)$/.test(kind);
 // Other API groups have kinds called Service or NetworkPolicy too.
 const isBuiltIn = ({ apiVersion }: KubeObject): boolean => /^\w*$|\.k8s\.io$/.test(apiGroupOf(apiVersion));
 
 export const isKnownKind = (kind: string): kind is Kind => Object.hasOwn(SHAPES, kind);
-export const namespaceOf = ({ metadata }: KubeObject): string => metadata.namespace ?? DNS_NAMESPACE;
+export const namespaceOf = ({ metadata }: KubeObject): string => metadata.namespace ?? '';
 export const titleOf = ({ kind, metadata }: KubeObject): string => `${kind} ${metadata.name}`;
 
 /** The API server takes null for an absent field, and so do we. */
@@ -96,7 +101,8 @@ function checked({ object: given, file, lineAt }: Manifest): KubeObject {
   const problems = own.length > 0 ? own : findShapeProblems(object, podTemplatePath(object));
   if (problems.length === 0) return object;
   throw new InputError(
-    problems.map(({ path, message }) => ({
+    problems.map(({ id, path, message }) => ({
+      id,
       file,
       line: lineAt?.(path),
       path,
@@ -109,18 +115,29 @@ function checked({ object: given, file, lineAt }: Manifest): KubeObject {
 export class Snapshot {
   private readonly manifests: Manifest[];
 
-  constructor(manifests: readonly Manifest[]) {
-    const idOf = ({ object }: Manifest): string => `${object.kind}/${namespaceOf(object)}/${object.metadata.name}`;
-    // Snapshots that overlap hold an object twice.
-    this.manifests = [...new Map(manifests.filter((it) => isBuiltIn(it.object)).map((it) => [idOf(it), it])).values()];
+  /** @param defaultNamespace For objects that name none, as in a chart's output. */
+  constructor(
+    manifests: readonly Manifest[],
+    private readonly defaultNamespace: string,
+  ) {
+    const byIdentity = new Map<string, Manifest>();
+    for (const manifest of manifests) {
+      const { apiVersion, kind, metadata } = manifest.object;
+      const namespace = isClusterWide(kind) ? undefined : (metadata.namespace ?? defaultNamespace);
+      const object = { ...manifest.object, metadata: { ...metadata, namespace } };
+      // Snapshots that overlap hold an object twice.
+      byIdentity.set([apiGroupOf(apiVersion), kind, namespace, metadata.name].join('/'), { ...manifest, object });
+    }
+    this.manifests = [...byIdentity.values()];
   }
 
+  /** Every object, custom resources too. Nothing but their kinds and names has been checked. */
   get objects(): KubeObject[] {
     return this.manifests.map(({ object }) => object);
   }
 
   where<K extends Kind>(kind: K, test: (object: KubeObject) => boolean = () => true): Live<K>[] {
-    const found = this.manifests.filter(({ object }) => object.kind === kind && test(object));
+    const found = this.manifests.filter(({ object }) => object.kind === kind && isBuiltIn(object) && test(object));
     return mapTogether(found, checked) as Live<K>[];
   }
 
@@ -128,7 +145,7 @@ export class Snapshot {
     return this.where(kind, (it) => namespaceOf(it) === namespace);
   }
 
-  named<K extends Kind>(kind: K, name: string, namespace = DNS_NAMESPACE): Live<K> | undefined {
+  named<K extends Kind>(kind: K, name: string, namespace = this.defaultNamespace): Live<K> | undefined {
     return this.where(
       kind,
       (it) => it.metadata.name === name && (isClusterWide(kind) || namespaceOf(it) === namespace),

@@ -1,14 +1,15 @@
 import { posix } from 'node:path';
-import { CONFIG_FOLDER } from '../addons/coredns/corefile/compose';
-import { CONFIG_VOLUME } from '../addons/coredns/pod';
-import { coreDnsSchema } from '../addons/coredns/schema';
-import { unlessEmpty } from '../kube/json';
-import { refuse } from '../kube/problems';
-import type { VolumeMount } from '../kube/types';
+import { CONFIG_FOLDER } from '../corefile/compose';
+import { CONFIG_VOLUME } from '../pod';
+import { coreDnsSchema } from '../schema';
+import { unlessEmpty } from '../../../kube/json';
+import { refuse } from '../../../kube/problems';
+import type { VolumeMount } from '../../../kube/types';
 import { withProbePlugins } from './corefile';
-import { add, CONTAINER, type Draft, POD, type Props, replace } from './draft';
-import { isOurs, type LiveDns, readFlag } from './live-dns';
-import { type FileSource, titleOf } from './snapshot';
+import { add, CONTAINER, type Draft, POD, type Props, replace } from '../../../adoption/draft';
+import { isOurs, readFlag } from '../../../adoption/live';
+import type { LiveDns } from './live-dns';
+import { type FileSource, titleOf } from '../../../adoption/snapshot';
 
 // Files travel in the pod's annotations, which have little room. Larger ones stay in their ConfigMap.
 const MOST_INLINE_BYTES = 100 * 1024;
@@ -60,12 +61,17 @@ function findCorefile(dns: LiveDns, draft: Draft): { text: string; file: LiveFil
   const reads = `${titleOf(dns.object)} reads its Corefile from`;
   if (name === undefined)
     return refuse(
+      'corefile-not-found',
       `${reads} ${path}, which no ConfigMap holds. Write the config by hand, with that text as coreDns.corefile.`,
     );
   if (draft.snapshot.named('ConfigMap', name, dns.namespace)) {
-    return refuse(`${reads} ConfigMap ${name}, which has no key ${file?.from?.key ?? inVolume}. Restore that first.`);
+    return refuse(
+      'corefile-not-found',
+      `${reads} ConfigMap ${name}, which has no key ${file?.from?.key ?? inVolume}. Restore that first.`,
+    );
   }
   return refuse(
+    'corefile-not-found',
     `${reads} ConfigMap ${name}, which is not in the snapshot. Add the output of: kubectl get configmaps -n ${dns.namespace} -o json`,
   );
 }
@@ -73,8 +79,8 @@ function findCorefile(dns: LiveDns, draft: Draft): { text: string; file: LiveFil
 const isFileEntry = (name: string, content: unknown): boolean =>
   coreDnsSchema.shape.files.safeParse({ [name]: content }).success;
 
-function keepSource(source: object, what: string, { carries }: Draft): void {
-  carries.push({
+function keepSource(source: object, what: string, { patches }: Draft): void {
+  patches.push({
     role: 'workload',
     what,
     operations: [add([...POD, 'volumes', 0, 'projected', 'sources', '-'], source)],
@@ -148,7 +154,7 @@ export function fileProps(dns: LiveDns, draft: Draft): Props {
     const ourMounts = [0, ...kept.flatMap((it, index) => (hidesOurs(it) ? [index + 1] : []))];
     const places = [[...POD, 'volumes', 0], ...ourMounts.map((index) => [...CONTAINER, 'volumeMounts', index])];
     const operations = places.map((place) => replace([...place, 'name'], `${CONFIG_VOLUME}-revision`));
-    draft.carries.push({ role: 'workload', what: `the volume name ${CONFIG_VOLUME}`, operations });
+    draft.patches.push({ role: 'workload', what: `the volume name ${CONFIG_VOLUME}`, operations });
   }
   const sidecarMounts = [...initContainers, ...containers].flatMap((it) =>
     it === dns.container ? [] : (it.volumeMounts ?? []),

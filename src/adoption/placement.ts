@@ -15,7 +15,7 @@ import {
 import { controlPlaneTaintKeys } from '../placement/apply';
 import { roleLabelOf } from '../placement/cluster';
 import type { Draft, Props } from './draft';
-import { isOurs, type LiveDns } from './live-dns';
+import { isOurs, type LiveWorkload } from './live';
 
 export const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
@@ -27,7 +27,7 @@ interface Reading {
 }
 
 /** Finds the mode that the pod's fields spell out, and leaves what the mode does not say. */
-function readMode({ pod }: LiveDns, role: string | undefined): Reading {
+function readMode({ pod }: LiveWorkload, role: string | undefined): Reading {
   const { nodeSelector = {}, tolerations = [], affinity: { nodeAffinity = {} } = {} } = pod;
   const isTolerant = [CONTROL_PLANE_KEY, LEGACY_ROLE_KEY].some((key) =>
     tolerations.some((it) => tolerates(it, { key, effect: 'NoSchedule' })),
@@ -59,7 +59,7 @@ function readMode({ pod }: LiveDns, role: string | undefined): Reading {
 }
 
 /** Without a mere wish to keep replicas on different nodes or zones, which our spread has too. */
-function antiAffinityOf({ pod, podLabels, object }: LiveDns): PodAffinity | undefined {
+function antiAffinityOf({ pod, podLabels, object }: LiveWorkload): PodAffinity | undefined {
   const given = pod.affinity?.podAntiAffinity;
   const preferred = given?.[PREFERRED]?.filter(
     ({ podAffinityTerm: { topologyKey, labelSelector } }) =>
@@ -69,7 +69,7 @@ function antiAffinityOf({ pod, podLabels, object }: LiveDns): PodAffinity | unde
   return unlessEmpty({ ...given, [PREFERRED]: unlessEmpty(preferred) });
 }
 
-function spreadOf({ pod, object }: LiveDns): string | undefined {
+function spreadOf({ pod, object }: LiveWorkload): string | undefined {
   const overNodes = pod.topologySpreadConstraints?.find(({ topologyKey }) => topologyKey === HOSTNAME_LABEL);
   if (overNodes) return overNodes.whenUnsatisfiable === 'DoNotSchedule' ? 'require' : undefined;
   return isOurs(object) ? 'none' : undefined;
@@ -99,16 +99,16 @@ function failoverSecondsOf(tolerations: Toleration[]): number | undefined {
   return notReady === unreachable ? notReady : undefined;
 }
 
-export function placementProps(dns: LiveDns, draft: Draft): Props {
-  const { tolerations = [], affinity: given, priorityClassName } = dns.pod;
+export function placementProps(live: LiveWorkload, draft: Draft): Props {
+  const { tolerations = [], affinity: given, priorityClassName } = live.pod;
   reportKeyless(tolerations, draft);
-  const { controlPlane, nodeSelector, nodeAffinity } = readMode(dns, roleLabelOf(draft.cluster));
-  const failoverSeconds = dns.object.kind === 'Deployment' ? failoverSecondsOf(tolerations) : undefined;
+  const { controlPlane, nodeSelector, nodeAffinity } = readMode(live, roleLabelOf(draft.cluster));
+  const failoverSeconds = live.object.kind === 'Deployment' ? failoverSecondsOf(tolerations) : undefined;
   const said = [UNINITIALIZED_KEY, ...(failoverSeconds === undefined ? [] : [NOT_READY_KEY, UNREACHABLE_KEY])];
   const affinity: Affinity = {
     nodeAffinity: unlessEmpty(nodeAffinity),
     podAffinity: unlessEmpty(given?.podAffinity),
-    podAntiAffinity: antiAffinityOf(dns),
+    podAntiAffinity: antiAffinityOf(live),
   };
   const labels = Object.entries(nodeSelector).filter(([key, value]) => key !== OS_LABEL || value !== 'linux');
   const placement = {
@@ -117,7 +117,7 @@ export function placementProps(dns: LiveDns, draft: Draft): Props {
     tolerations: unlessEmpty(tolerations.filter(({ key }) => key && !said.includes(key))),
     tolerateUninitialized: tolerations.some(({ key }) => key === UNINITIALIZED_KEY) || undefined,
     affinity: unlessEmpty(affinity),
-    spread: spreadOf(dns),
+    spread: spreadOf(live),
     priorityClassName,
   };
   return plainCopy({ placement: unlessEmpty(placement), failoverSeconds });

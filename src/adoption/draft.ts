@@ -1,4 +1,6 @@
 import type { Path } from '../kube/json';
+import type { Result } from '../kube/problems';
+import type { KubeObject } from '../kube/types';
 import type { Cluster } from '../placement/cluster';
 import type { Snapshot } from './snapshot';
 
@@ -11,22 +13,26 @@ export interface Operation {
   value?: unknown;
 }
 
-/** Patch operations that keep one thing of the live DNS, and stand or fall together. */
-export interface Carry {
+/** Patch operations that keep one thing of the live add-on, and stand or fall together. */
+export interface Patch {
   role: string;
   /** What is lost if they are refused. */
   what: string;
   operations: Operation[];
 }
 
-/** CoreDNS props as they will be written. They are validated by rendering them. */
+/** Props as they will be written. They are validated by rendering them. */
 export type Props = Record<string, unknown>;
+
+export type ObjectsByRole = Record<string, KubeObject>;
 
 /** What every step of `init` reads, and where it reports. */
 export interface Draft {
   snapshot: Snapshot;
   cluster: Cluster;
-  carries: Carry[];
+  /** Renders props for this cluster, to see what they give. */
+  render(props: Props): Result<ObjectsByRole>;
+  patches: Patch[];
   notCarried: string[];
   warnings: string[];
 }

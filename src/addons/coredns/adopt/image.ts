@@ -1,7 +1,7 @@
-import { OLDEST_COREDNS } from '../addons/coredns/corefile/versions';
-import { DEFAULT_IMAGES } from '../addons/images';
-import { isAtLeast, parseVersion, versionOfImage } from '../kube/version';
-import type { Draft, Props } from './draft';
+import { OLDEST_COREDNS } from '../corefile/versions';
+import { DEFAULT_IMAGES } from '../../images';
+import { isAtLeast, parseVersion, versionOfImage } from '../../../kube/version';
+import type { Draft, Props } from '../../../adoption/draft';
 import type { LiveDns } from './live-dns';
 
 const PUBLIC_REGISTRY = /^(?:registry\.k8s\.io|k8s\.gcr\.io|gcr\.io|docker\.io|quay\.io|[^.:/]+)\//;

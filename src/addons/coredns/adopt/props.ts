@@ -1,0 +1,114 @@
+import { add, CONTAINER, type Draft, type Props } from '../../../adoption/draft';
+import { isOurs, readFlag } from '../../../adoption/live';
+import { metadataProps, worthKeeping } from '../../../adoption/metadata';
+import { placementProps } from '../../../adoption/placement';
+import {
+  accountProps,
+  hasOurNetworkPolicy,
+  identityProps,
+  keepNames,
+  pullSecretsOf,
+  resourcesOf,
+} from '../../../adoption/props';
+import { reportAdditions, reportLeftovers, reportOwners } from '../../../adoption/reports';
+import { type Live, titleOf } from '../../../adoption/snapshot';
+import { unlessEmpty } from '../../../kube/json';
+import { gracePeriodSeconds } from '../../../workload/pod';
+import { SHUTDOWN_SECONDS } from '../pod';
+import { dnsScalingProps } from './autoscaler';
+import { fileProps } from './files';
+import { imageProps } from './image';
+import type { LiveDns } from './live-dns';
+
+function serviceProps({ metadata, spec }: Live<'Service'>): Props {
+  const { trafficDistribution } = spec;
+  return {
+    clusterIP: spec.clusterIP || undefined,
+    service: {
+      name: metadata.name,
+      type: spec.type,
+      secondaryClusterIP: spec.clusterIPs?.[1],
+      nodePort: spec.ports?.find(({ port }) => port === 53)?.nodePort,
+      externalIPs: spec.externalIPs,
+      externalTrafficPolicy: spec.externalTrafficPolicy === 'Local' ? 'Local' : undefined,
+      loadBalancerClass: spec.loadBalancerClass,
+      loadBalancerSourceRanges: spec.loadBalancerSourceRanges,
+      trafficDistribution: trafficDistribution === 'PreferClose' ? 'PreferSameZone' : trafficDistribution,
+      labels: worthKeeping(metadata.labels, 'Service'),
+      annotations: worthKeeping(metadata.annotations, 'Service'),
+    },
+  };
+}
+
+/** For a cluster without CoreDNS: ours is new, and keeps only the Service if there is one. */
+export function freshProps({ snapshot, notCarried, warnings }: Draft): Props {
+  const service = snapshot.named('Service', 'kube-dns');
+  if (snapshot.named('Deployment', 'kube-dns')) {
+    notCarried.push(
+      'Deployment kube-dns, which is not CoreDNS. Move the stubDomains and upstreamNameservers of its ConfigMap to ' +
+        'coreDns.stubDomains and coreDns.upstreams, and scale it to 0 once ours serves.',
+    );
+  } else {
+    warnings.push(
+      'The snapshot holds no CoreDNS, so this config installs a new one. If one runs, take the snapshot as init --help says.',
+    );
+  }
+  return service ? serviceProps(service) : {};
+}
+
+function reportSurroundings(dns: LiveDns, draft: Draft): void {
+  const { snapshot, cluster, notCarried } = draft;
+  const { service, binding } = dns;
+  if (!service)
+    notCarried.push('The Service, with its name and address: none in the snapshot sends port 53 to these pods.');
+  if (!binding || !snapshot.named('ClusterRole', binding.roleRef.name)) {
+    notCarried.push(
+      `Any further permissions: the snapshot holds no ClusterRole for DNS that is bound to ${dns.serviceAccountName}.`,
+    );
+  }
+  for (const other of dns.others) notCarried.push(`${titleOf(other)}, a second CoreDNS. It is left as it is.`);
+  reportLeftovers(dns, draft);
+  reportOwners(dns, draft, cluster.distribution === 'rke2' ? () => undefined : undefined);
+}
+
+function keepArguments({ flags }: LiveDns, { patches }: Draft): void {
+  for (const flag of readFlag(flags, 'conf').rest) {
+    patches.push({
+      role: 'workload',
+      what: `the argument ${flag}`,
+      operations: [add([...CONTAINER, 'args', '-'], flag)],
+    });
+  }
+}
+
+/** Our grace period is the drain and a fixed margin. */
+function drainSecondsOf({ pod }: LiveDns): number {
+  return Number(pod.terminationGracePeriodSeconds) - gracePeriodSeconds(0, SHUTDOWN_SECONDS);
+}
+
+/** Everything about the live DNS that a prop can say, whether or not it is our default. */
+export function liveProps(dns: LiveDns, draft: Draft): Props {
+  const { object, container, service } = dns;
+  const identity = identityProps(dns);
+  reportSurroundings(dns, draft);
+  reportAdditions(dns, draft, true);
+  keepArguments(dns, draft);
+  keepNames({ ...dns, hpa: dns.autoscaler ? undefined : dns.hpa }, draft);
+  return {
+    ...identity,
+    containerName: container.name,
+    clusterRoleName: dns.binding?.metadata.name,
+    ...accountProps(dns, draft),
+    ...imageProps(dns, draft),
+    imagePullSecrets: pullSecretsOf(dns),
+    ...placementProps(dns, draft),
+    ...dnsScalingProps(dns, draft),
+    resources: resourcesOf(dns),
+    drainSeconds: isOurs(object) ? drainSecondsOf(dns) : undefined,
+    networkPolicy: hasOurNetworkPolicy(dns, draft) || undefined,
+    ...metadataProps(dns),
+    ...(service && serviceProps(service)),
+    env: unlessEmpty(container.env),
+    ...fileProps(dns, draft),
+  };
+}

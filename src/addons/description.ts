@@ -1,0 +1,44 @@
+import type { Adoption } from '../adoption/adoption';
+import type { Addon } from '../workload/render';
+import type { CommonProps } from '../workload/schema';
+
+/** How to mend an add-on: "Set `key` `how`." The key is a path into its props, with dots. */
+export type Setting = readonly [key: string, how: string];
+
+/** A line in an add-on's log that has a known cause. */
+export interface LogLine {
+  id: string;
+  severity: 'error' | 'warning';
+  pattern: RegExp;
+  message: string;
+  remedy: string;
+}
+
+/** All that the config, the commands and the front ends know of an add-on. */
+export interface AddonDescription<Props extends CommonProps = CommonProps> extends Addon<Props> {
+  /** Its key in a config. */
+  key: string;
+  /** Its name in a sentence. */
+  title: string;
+  /** What the reference says of its key. */
+  summary: string;
+  /** Whether its key also takes a list of instances. */
+  multiple?: boolean;
+  /** Omitted if users have to bring their own. */
+  defaultImage?: string;
+  /** Whether it stays in its own default namespace inside a chart that has another. */
+  ignoresChartNamespace?: boolean;
+  /** A default that a shared `placement.priorityClassName` should not replace unnoticed. */
+  systemPriorityClass?: string;
+  /** By role, the objects that must exist first, beyond those that any add-on's objects need. */
+  dependencies?: Record<string, string[]>;
+  /** Its own words for a remedy of `check`, whose rules name the props of the add-on that they most often meet. */
+  translateSetting?(setting: Setting): Setting | undefined;
+  logLines?: readonly LogLine[];
+  /** How `init` reads a running one. */
+  adoption?: Adoption;
+  /** The part of a kOps cluster spec that places the copy which kOps brings. */
+  kopsFragment?(props: unknown): { fragment: object; warnings: string[] };
+}
+
+export type AdoptableAddon = AddonDescription & { adoption: Adoption };

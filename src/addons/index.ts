@@ -1,0 +1,27 @@
+import type { KubeObject } from '../kube/types';
+import { COMPONENT_LABEL, MANAGED_BY_LABEL, MANAGER, NAME_LABEL } from '../kube/well-known';
+import { schemaAt } from '../schema/shapes';
+import { coreDns } from './coredns';
+import type { AddonDescription, Setting } from './description';
+import { ingressGce } from './ingress-gce';
+import { traefik } from './traefik';
+
+/** The registry, in the order in which the add-ons are applied. */
+export const ADDONS: readonly AddonDescription[] = [coreDns, traefik, ingressGce];
+
+/** The add-on that generated an object, if one of ours did. */
+export function addonOf({ metadata: { labels } }: KubeObject): AddonDescription | undefined {
+  return labels?.[MANAGED_BY_LABEL] === MANAGER ? ADDONS.find(({ id }) => id === labels[NAME_LABEL]) : undefined;
+}
+
+/** A setting as the object's own add-on spells it. Undefined if it has no such prop, or the object is not ours. */
+export function settingFor(object: KubeObject, setting: Setting): Setting | undefined {
+  const addon = addonOf(object);
+  if (!addon) return undefined;
+  const [key, how] = addon.translateSetting?.(setting) ?? setting;
+  const exists = (path: string): boolean => schemaAt(addon.schema, path.split('.')) !== undefined;
+  // An add-on's helpers share its placement, but are sized under a prop that is named after them.
+  const helper = object.metadata.labels?.[COMPONENT_LABEL]?.replace(/-(.)/g, (_, first: string) => first.toUpperCase());
+  const own = helper && exists(helper) && /^(?:resources|replicas)/.test(key) ? `${helper}.${key}` : key;
+  return exists(own) ? [own, how] : undefined;
+}

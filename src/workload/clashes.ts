@@ -1,0 +1,113 @@
+import { valueAt } from '../kube/json';
+import { isStricter, podSecurityLevelOf } from '../kube/pod-security';
+import { POD_SECURITY_LABEL } from '../kube/well-known';
+import { hostPortsOf, podTemplateOf } from '../kube/pod-spec';
+import type { KubeObject } from '../kube/types';
+import { contradictedLabel } from '../placement/reach';
+import { mergeAffinity } from '../placement/merge';
+
+interface Instance {
+  objects: readonly KubeObject[];
+}
+
+/** Something that two add-ons in one cluster would fight over. */
+export interface Clash<T> {
+  id: string;
+  /** The one to report it at. The message follows its name. */
+  addon: T;
+  other: T;
+  message: string;
+  isCertain: boolean;
+}
+
+/** What only one add-on in a cluster can have, and the way to give it up. */
+interface Claim {
+  id: string;
+  what: string;
+  fix: string;
+  isWorkload?: boolean;
+}
+
+function claimsOf(object: KubeObject): Claim[] {
+  const { kind, metadata } = object;
+  const claims: Claim[] = [
+    {
+      id: 'duplicate-object',
+      what: `the ${kind} ${[metadata.namespace, metadata.name].filter(Boolean).join('/')}`,
+      fix: kind === 'Namespace' ? 'Set createNamespace: false on one.' : 'Give each its own name.',
+      isWorkload: podTemplateOf(object) !== undefined,
+    },
+  ];
+  const ports = kind === 'Service' ? valueAt(object, ['spec', 'ports']) : undefined;
+  for (const port of new Set([ports].flat().flatMap((it) => valueAt(it, ['nodePort']) ?? []))) {
+    claims.push({ id: 'duplicate-node-port', what: `the node port ${String(port)}`, fix: 'Choose another for one.' });
+  }
+  if (kind === 'IngressClass' && metadata.annotations?.['ingressclass.kubernetes.io/is-default-class'] === 'true') {
+    claims.push({
+      id: 'duplicate-default-class',
+      what: 'the default IngressClass',
+      fix: 'Keep ingressClass.isDefault on one.',
+    });
+  }
+  return claims;
+}
+
+function sharedHostPort(a: Instance, b: Instance): number | undefined {
+  const podsOf = ({ objects }: Instance) => objects.flatMap((object) => podTemplateOf(object)?.spec ?? []);
+  for (const [one, other] of podsOf(a).flatMap((pod) => podsOf(b).map((it) => [pod, it] as const))) {
+    const shared = hostPortsOf(one).find((it) =>
+      hostPortsOf(other).some(({ port, protocol }) => port === it.port && protocol === it.protocol),
+    );
+    if (!shared) continue;
+    const selectsElsewhere = Object.entries(one.nodeSelector ?? {}).some(
+      ([key, value]) => (other.nodeSelector?.[key] ?? value) !== value,
+    );
+    if (!selectsElsewhere && !contradictedLabel({ affinity: mergeAffinity(one.affinity, other.affinity) }))
+      return shared.port;
+  }
+  return undefined;
+}
+
+/** A Namespace is labelled for the pods of the add-on that generates it, and may be too strict for another's. */
+function findRefusedPods<T extends Instance>(addon: T, other: T, otherName: string): Clash<T>[] {
+  const namespace = other.objects.find(({ kind }) => kind === 'Namespace')?.metadata;
+  const level = namespace?.labels?.[POD_SECURITY_LABEL];
+  if (!level || addon.objects.some(({ kind }) => kind === 'Namespace')) return [];
+  return addon.objects.flatMap((object) => {
+    const pod = podTemplateOf(object)?.spec;
+    if (!pod || object.metadata.namespace !== namespace.name || !isStricter(level, podSecurityLevelOf(pod))) return [];
+    const message =
+      `the pods of ${object.metadata.name} need more than ${level}, the Pod Security level that ${otherName} gives ${namespace.name}. ` +
+      'Set createNamespace: true on this one and false on the other.';
+    return [{ id: 'pod-security', addon, other, message, isCertain: true }];
+  });
+}
+
+/** What add-ons would fight over if they were in one cluster. `nameOf` says what messages call each. */
+export function findClashes<T extends Instance>(addons: readonly T[], nameOf: (addon: T) => string): Clash<T>[] {
+  const claimed = addons.map(({ objects }) => new Map(objects.flatMap(claimsOf).map((claim) => [claim.what, claim])));
+  return addons.flatMap((addon, index) =>
+    addons.slice(0, index).flatMap((other, earlier): Clash<T>[] => {
+      const clash = ({ id, what, fix }: Claim): Clash<T> => ({
+        id,
+        addon,
+        other,
+        message: `and ${nameOf(other)} both have ${what}. ${fix}`,
+        isCertain: true,
+      });
+      const shared = [...(claimed[index]?.values() ?? [])].filter(({ what }) => claimed[earlier]?.has(what));
+      // Two with one name clash in every object, and saying so once is enough.
+      const sameName = shared.find(({ isWorkload }) => isWorkload);
+      if (sameName) return [{ ...clash(sameName), id: 'duplicate-addon' }];
+
+      const port = sharedHostPort(other, addon);
+      const message = `and ${nameOf(other)} both use host port ${port}, so no node can run both. Choose other ports, or other nodes.`;
+      return [
+        ...findRefusedPods(addon, other, nameOf(other)),
+        ...findRefusedPods(other, addon, nameOf(addon)),
+        ...shared.map(clash),
+        ...(port === undefined ? [] : [{ id: 'shared-host-port', addon, other, message, isCertain: false }]),
+      ];
+    }),
+  );
+}
