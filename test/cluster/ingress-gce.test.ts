@@ -3,7 +3,7 @@ import { CONTROL_PLANE_KEY, POD_SECURITY_LABEL } from '../../src/kube/well-known
 import { BACKEND, CREDENTIALS, HOST_CONF, HOST_KEY, render, REQUIRE } from '../ingress-gce/support';
 import { eventually, useCluster } from './harness';
 
-// No kubelets, so the controller never starts: these tests ask the API server and the scheduler.
+// These tests ask the API server and the scheduler. ingress-gce-controller.test.ts runs the program.
 const cluster = useCluster({ nodes: [] });
 
 const CONTROL_PLANE = ['cp-1', 'cp-2'];
