@@ -49,6 +49,8 @@ export const NEWER_LINES: [line: string, release: string][] = [
   ['forward . 192.0.2.1 dns.example', '1.14.4'],
   ['forward . https://192.0.2.1', '1.14.5'],
   ['shed', '1.14.7'],
+  ['siit', '1.15.0'],
+  ['forward . quic://192.0.2.1', '1.15.0'],
 ];
 
 /** Lines that look like newer ones, and that 1.8.4 takes. */

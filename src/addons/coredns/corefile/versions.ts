@@ -1,16 +1,16 @@
 /** The oldest CoreDNS that reads EndpointSlices from the API versions that supported clusters serve. */
 export const OLDEST_COREDNS = '1.8.4';
 /** The newest release that the tables here describe. */
-export const NEWEST_COREDNS_READ = '1.14.7';
+export const NEWEST_COREDNS_READ = '1.15.0';
 
 // prettier-ignore
 export const PLUGINS = [
   'acl', 'any', 'auto', 'autopath', 'azure', 'bind', 'bufsize', 'cache', 'cancel', 'chaos', 'clouddns', 'debug',
-  'dns64', 'dnssec', 'dnstap', 'erratic', 'errors', 'etcd', 'file', 'forward', 'geoip', 'grpc', 'grpc_server', 'header',
-  'health', 'hosts', 'https', 'https3', 'k8s_external', 'kubernetes', 'loadbalance', 'local', 'log', 'loop', 'metadata',
-  'minimal', 'multisocket', 'nomad', 'nsid', 'on', 'pprof', 'prometheus', 'proxyproto', 'quic', 'ready', 'reload',
-  'rewrite', 'root', 'route53', 'secondary', 'shed', 'sign', 'template', 'timeouts', 'tls', 'trace', 'transfer', 'tsig',
-  'view', 'whoami',
+  'dns64', 'dnssec', 'dnstap', 'dynupdate', 'erratic', 'errors', 'etcd', 'file', 'forward', 'geoip', 'grpc',
+  'grpc_server', 'header', 'health', 'hosts', 'https', 'https3', 'k8s_external', 'kubernetes', 'loadbalance', 'local',
+  'log', 'loop', 'metadata', 'minimal', 'multisocket', 'nomad', 'nsid', 'on', 'pprof', 'prometheus', 'proxyproto',
+  'quic', 'ready', 'reload', 'rewrite', 'root', 'route53', 'secondary', 'shed', 'sign', 'siit', 'template', 'timeouts',
+  'tls', 'trace', 'transfer', 'tsig', 'view', 'whoami',
 ];
 
 export const SCHEME_RELEASES: Record<string, string[]> = { quic: ['1.11.0'], https3: ['1.13.2'] };
@@ -30,6 +30,8 @@ const FIRST_RELEASES: [pattern: RegExp, version: string][] = [
   [/^(?:grpc_server|https|https3)\b[^>]*$/, '1.14.0'],
   [/^proxyproto\b[^>]*$/, '1.14.3'],
   [/^shed\b[^>]*$/, '1.14.7'],
+  [/^(?:dynupdate|siit)\b[^>]*$/, '1.15.0'],
+  [/^(?:azure|clouddns)\b.*> (?:refresh|endpoint)\b/, '1.15.0'],
   [/^acl\b.*> drop\b/, '1.10.1'],
   [/^cache\b.*> serve_stale \S+ (?:immediate|verify)/, '1.9.2'],
   [/^cache\b.*> (?:servfail|disable)\b/, '1.9.4'],
@@ -49,6 +51,7 @@ const FIRST_RELEASES: [pattern: RegExp, version: string][] = [
   [/^file\b.*> fallthrough\b/, '1.12.2'],
   [/^file\b.*> reload_by_mtime\b/, '1.14.4'],
   [/^forward\b[^>]* https:\/\/[^>]*$/, '1.14.5'],
+  [/^forward\b[^>]* quic:\/\/[^>]*$/, '1.15.0'],
   [/^forward\b[^>]* tls:\/\/\S+%[^>]*$/, '1.13.2'],
   [/^forward\b.*> health_check .*\bdomain /, '1.9.2'],
   [/^forward\b.*> next\b/, '1.11.4'],
@@ -64,6 +67,7 @@ const FIRST_RELEASES: [pattern: RegExp, version: string][] = [
   [/^grpc\b.*> fallthrough\b/, '1.12.3'],
   [/^header\b.*> (?:query|response)\b/, '1.9.4'],
   [/^hosts\b.*> fallthrough_unsupported\b/, '1.14.7'],
+  [/^https\b.*> max_streams\b/, '1.15.0'],
   [/^https3\b.*> max_connections\b/, '1.14.7'],
   [/^k8s_external\b.*> headless\b/, '1.9.4'],
   [/^k8s_external\b.*> fallthrough\b/, '1.11.0'],
@@ -77,6 +81,7 @@ const FIRST_RELEASES: [pattern: RegExp, version: string][] = [
   [/^nomad\b.*> filter\b/, '1.13.2'],
   [/^prometheus\b.*> runtime_metrics\b/, '1.14.3'],
   [/^prometheus\b.*> tls\b/, '1.14.3'],
+  [/^quic\b.*> max_connections\b/, '1.15.0'],
   [/^ready\b.*> monitor\b/, '1.12.2'],
   [/^rewrite (?:stop |continue )?cname\b[^>]*$/, '1.11.0'],
   [/^rewrite (?:stop |continue )?rcode\b[^>]*$/, '1.11.3'],
