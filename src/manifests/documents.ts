@@ -25,11 +25,12 @@ function parseJson({ text }: Piece): unknown[] | undefined {
 
 /** The parser's own values, which cost far less than a tree. Anchors, merges, repeated keys and odd forms need the tree. */
 function parseSimpleYaml(source: Source, piece: Piece, dialect: Dialect): unknown[] | undefined {
+  const hasLoneDash = / -[ \t]*(?:[\r\n]|[ \t]#)/.test(piece.text);
   let isSimple = true;
   const values = parsePiece(source, piece, { dialect, allowsRepeats: false }, (event, { anchor, result, position }) => {
     if (event !== 'close') return;
     const hasMappingAsKey = isRecord(result) && '[object Object]' in result;
-    const hasEmptyItem = Array.isArray(result) && result.includes(null);
+    const hasEmptyItem = hasLoneDash && Array.isArray(result) && result.includes(null);
     if (anchor !== null || result === '<<' || hasMappingAsKey || hasEmptyItem || endsWithColon(piece.text, position))
       isSimple = false;
   });

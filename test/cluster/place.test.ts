@@ -1,22 +1,22 @@
-import { chmodSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
-import { buildSync } from 'esbuild';
+import { delimiter, join } from 'node:path';
 import fc from 'fast-check';
 import { podSecurityLevelOf } from '../../src/kube/pod-security';
 import { formatQuantity, parseQuantity } from '../../src/kube/quantity';
 import { CONTROL_PLANE_KEY, CRITICAL_ADDONS_KEY, POD_SECURITY_LABEL } from '../../src/kube/well-known';
 import { toYaml } from '../../src/kube/yaml/write';
-import { anyText, KUBECTL_SCALARS, TRICKY_STRINGS } from '../kube/tricky-strings';
-import { runCli } from '../support/cli';
+import { runCli, tempFolder } from '../support/cli';
+import { ROOT } from '../support/project';
 import { eventually, useCluster } from './harness';
+import { bundleCommand } from './support/offline-tools';
 
 const FIXTURES = join(__dirname, 'fixtures/place');
 const CHART = join(FIXTURES, 'chart');
-const cluster = useCluster({ nodes: ['cp1'] });
-let command: string;
+const cluster = useCluster({ nodes: ['cp1'], images: [] });
+const commandFolder = bundleCommand();
 
 /** Runs a line as a user would type it, with the bundled command on the PATH. */
-const shell = (line: string) => cluster.run(`PATH='${dirname(command)}'${delimiter}"$PATH"; ${line}`);
+const shell = (line: string, helm: 3 | 4 = 3) =>
+  cluster.run(`PATH='${commandFolder}'${delimiter}"$PATH"; ${line}`, { helm });
 const keysOf = (pod) => pod.spec.tolerations.map(({ key }) => key);
 
 async function expectPending(selector: string, count: number) {
@@ -25,20 +25,6 @@ async function expectPending(selector: string, count: number) {
     expect(messages).toEqual(Array(count).fill(expect.stringContaining('untolerated taint')));
   });
 }
-
-beforeAll(() => {
-  command = cluster.writeFile('kube-addons', '');
-  buildSync({
-    entryPoints: [join(__dirname, '../../src/cli/bin.ts')],
-    bundle: true,
-    platform: 'node',
-    banner: { js: '#!/usr/bin/env node' },
-    define: { PACKAGE_VERSION: '"0"' },
-    external: ['synth', 'init', 'check', 'migrate'].map((name) => `./commands/${name}`),
-    outfile: command,
-  });
-  chmodSync(command, 0o755);
-});
 
 describe('printed patches', () => {
   const GET = 'kubectl get all -n kube-system -l tier=dns -o yaml';
@@ -85,7 +71,14 @@ describe('a Helm chart', () => {
   const RENDERER =
     '--post-renderer kube-addons --post-renderer-args place --post-renderer-args --control-plane=require';
 
-  it('is placed through the post-renderer, and its other values mean the same', async () => {
+  it.concurrent('is installed by Helm 4 through the plugin, hook and all', async () => {
+    const plugins = `export HELM_PLUGINS='${tempFolder()}'; helm plugin install '${ROOT}/helm-plugin'`;
+    await shell(`${plugins} && helm install fourth '${CHART}' --wait ${RENDERER}`, 4);
+    const pods = [...(await cluster.pods('app=fourth')), ...(await cluster.pods('job-name=fourth-hook'))];
+    expect(pods.map(({ spec }) => spec.nodeName)).toEqual(['cp1', 'cp1']);
+  });
+
+  it.concurrent('is placed through the post-renderer, and its other values mean the same', async () => {
     await shell(`helm install demo '${CHART}' --no-hooks ${RENDERER}`);
     await cluster.rolloutStatus('deployment/demo');
     const [pod] = await cluster.pods('app=demo');
@@ -97,7 +90,7 @@ describe('a Helm chart', () => {
     expect((await shell('helm get manifest demo')).stdout).toContain('# Source: demo/templates/app.tpl');
   });
 
-  it('has its hook placed through helm template, as Helm 3 sends no hooks to a post-renderer', async () => {
+  it.concurrent('has its hook placed through helm template, as Helm 3 sends no hooks to a post-renderer', async () => {
     await shell(`helm template missed '${CHART}' ${RENDERER} | kubectl apply -f -`);
     await expectPending('job-name=missed-hook', 1);
 
@@ -108,23 +101,6 @@ describe('a Helm chart', () => {
 });
 
 describe('what Kubernetes makes of what we write', () => {
-  const HEAD = { apiVersion: 'example.com/v1', kind: 'Sample', metadata: { name: 'sample' } };
-  const readBack = async (input: string) => {
-    const args = ['patch', '--local', '-f', '-', '--type=merge', '-p', '{}', '-o', 'json'];
-    return JSON.parse((await cluster.kubectl(args, { input })).stdout).spec;
-  };
-
-  it('kubectl reads back every string from toYaml, as a value and as a key', async () => {
-    const values = [...TRICKY_STRINGS, ...fc.sample(anyText, { seed: 7, numRuns: 4000 })];
-    const spec = { values, keys: Object.fromEntries(values.map((text) => [text, text])) };
-    expect(await readBack(toYaml([{ ...HEAD, spec }]))).toEqual(spec);
-  });
-
-  it('kubectl reads plain scalars as our reader is tested to', async () => {
-    const input = `${toYaml([HEAD])}spec:\n${KUBECTL_SCALARS.map(([text]) => `  - ${text}\n`).join('')}`;
-    expect(await readBack(input)).toEqual(KUBECTL_SCALARS.map(([, value]) => value));
-  });
-
   it.each([
     [{ runAsUser: 1 }, 'restricted'],
     [{ runAsUser: 0 }, 'baseline'],

@@ -248,3 +248,11 @@ it('--check does not pass on nothing', async () => {
   expect(await migrate('-', '--check')).toMatchObject({ status: 2, stderr: expect.stringContaining('is empty') });
   expect(await migrate('-', '--write')).toMatchObject({ status: 0, stdout: '' });
 });
+
+it('--strict fails while a mention is left, and only then', async () => {
+  workIn({ 'a.yaml': AFTER });
+  expect((await migrate('.', '--check', '--strict')).status).toBe(0);
+  fs.writeFileSync('up.sh', keys('kubectl taint nodes --all OLD-'));
+  expect((await migrate('.', '--check')).status).toBe(0);
+  expect((await migrate('.', '--check', '--strict')).status).toBe(1);
+});

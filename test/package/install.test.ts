@@ -10,6 +10,7 @@ import { ROOT, runIn, tryIn } from '../support/project';
 const ENTRIES = ['kube-addons', 'kube-addons/cdk8s', 'kube-addons/pulumi'];
 const PEERS = Object.entries(manifest.peerDependencies);
 const source = tempFolder();
+const tools = tempFolder({ 'package.json': '{ "private": true }' });
 let packed: { filename: string; files: { path: string }[] };
 
 const install = (folder: string, ...args: string[]) =>
@@ -41,6 +42,7 @@ beforeAll(() => {
   mkdirSync(join(source, 'lib'));
   writeFileSync(join(source, 'lib/stale.js'), '');
   [packed] = JSON.parse(runIn(source, 'npm', 'pack', '--json', '--silent').stdout);
+  install(tools, 'typescript@5.0.4', 'pnpm@10');
 });
 
 it('packs a clean build, the docs and the licence, and nothing else', () => {
@@ -96,6 +98,25 @@ describe.each([
       for (const name of ['init', 'check', 'place', 'migrate'])
         expect(command(name, '--help')).toContain(`kube-addons ${name}`);
       expect(runIn(project, 'node', ...imported('kube-addons')).stdout).toContain('renderCoreDns');
+    });
+
+    it('has root types that TypeScript 5.0 compiles, libraries and all', () => {
+      writeFileSync(
+        join(project, 'root.ts'),
+        "import * as all from 'kube-addons';\nall.toYaml(all.renderCoreDns({}).objects);\n",
+      );
+      const flags = ['--strict', '--noEmit', '--target', 'es2020', '--module', 'node16', '--listFiles'];
+      const { status, stdout } = tryIn(
+        project,
+        'node',
+        join(tools, 'node_modules/typescript/bin/tsc'),
+        ...flags,
+        'root.ts',
+      );
+      const others = stdout
+        .split('\n')
+        .filter((line) => !/^(\S*node_modules\/(typescript|kube-addons)\/\S*\.d\.ts|\S*root\.ts|)$/.test(line));
+      expect({ status, others }).toEqual({ status: 0, others: [] });
     });
 
     it('has a schema where init points editors', () => {
@@ -167,6 +188,27 @@ describe.each([
     ])('it compiles under $moduleResolution', (options) => {
       expect(compile('use.ts', { ...options, skipLibCheck: true, noEmit: true })).toEqual(CLEAN);
     });
+  });
+});
+
+describe('with pnpm', () => {
+  const synthAfterAdding = (specifier: string, files = {}) => {
+    const project = tempFolder({ 'package.json': '{ "private": true }', 'addons.yaml': 'coreDns: {}\n', ...files });
+    const pnpm = (...args: string[]) => runIn(project, join(tools, 'node_modules/.bin/pnpm'), ...args).stdout;
+    pnpm('add', specifier, '--store-dir', join(tools, 'store'));
+    const script =
+      "const { renderCoreDns, toYaml } = require('kube-addons'); process.stdout.write(toYaml(renderCoreDns({}).objects))";
+    return [pnpm('exec', 'kube-addons', 'synth'), runIn(project, 'node', '-e', script).stdout];
+  };
+  const BOTH = Array(2).fill(expect.stringContaining('kind: Deployment'));
+
+  it('the tarball gives a command and a library', () => {
+    expect(synthAfterAdding(join(source, packed.filename))).toEqual(BOTH);
+  });
+
+  it('a git URL does too, once its build is allowed', () => {
+    const settings = { 'pnpm-workspace.yaml': 'onlyBuiltDependencies: [kube-addons]\n' };
+    expect(synthAfterAdding(`git+${pathToFileURL(source)}`, settings)).toEqual(BOTH);
   });
 });
 

@@ -180,5 +180,86 @@ it('prints what docs/place.md shows', async () => {
     [...page.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map((it) => it[1]);
   const [input] = blocks('yaml');
   const outputs = [await place('--control-plane allow', input), await place('--control-plane allow --patch', input)];
-  expect(outputs.map(({ stdout }) => stdout)).toEqual(blocks('text'));
+  expect(outputs.map(({ stdout }) => stdout)).toEqual(blocks('text').filter((text) => !text.startsWith('#!')));
+});
+
+describe('exclusions', () => {
+  const objects = [
+    workload({}, { name: 'web' }),
+    workload({}, { name: 'speaker', kind: 'DaemonSet' }),
+    workload({}, { name: 'db', labels: { tier: 'data' } }),
+  ];
+  const placedBy = async (flags: string) => {
+    const { stdout, stderr } = await place(`--control-plane allow ${flags}`, objects);
+    const placed = parseAllDocuments(stdout)
+      .map((it) => it.toJS())
+      .filter((it) => podOf(it).tolerations);
+    return [placed.map(({ metadata }) => metadata.name), stderr];
+  };
+
+  it.each([
+    ['--exclude-kind daemonset,CronJob', ['web', 'db']],
+    ['--exclude-name web --exclude-selector tier=data', ['speaker']],
+    ['--kind Deployment --exclude-name db', ['web']],
+  ])('%s leaves %j', async (flags, names) => expect(await placedBy(flags)).toEqual([names, '']));
+
+  it.each([
+    ['--exclude-name speeker', /^warning: --exclude-name: .*Did you mean speaker/],
+    ['--exclude-kind DeamonSet', /^warning: --exclude-kind: .*Did you mean DaemonSet/],
+    ['--exclude-selector app=web', /^warning: --exclude-selector: no workload has/],
+    ['--name web --exclude-name web', /^warning: Every selected workload is excluded/],
+  ])('%s is warned of', async (flags, warning) => expect((await placedBy(flags))[1]).toMatch(warning));
+});
+
+describe('a DaemonSet', () => {
+  const everywhere = { tolerations: [{ operator: 'Exists' }], nodeSelector: { 'kubernetes.io/os': 'linux' } };
+
+  it.each([
+    ['require', everywhere, true],
+    ['avoid', everywhere, true],
+    ['allow --node-selector disk=ssd', {}, true],
+    ['require --name speaker', everywhere, false],
+    ['prefer', everywhere, false],
+    ['avoid', {}, false],
+  ])('with %s and %j is warned of: %s', async (flags, pod, isWarned) => {
+    const { stdout, stderr } = await place(`--control-plane ${flags}`, [
+      workload(pod, { kind: 'DaemonSet', name: 'speaker' }),
+    ]);
+    expect(stderr).toMatch(isWarned ? /^warning: .*DaemonSet shop\/speaker: .*other nodes lose their pod.*\n$/ : /^$/);
+    expect((await place(`--control-plane ${flags}`, stdout)).stderr).toBe('');
+  });
+});
+
+describe('default resources', () => {
+  const containers = [{ name: 'a' }, { name: 'b', resources: { limits: { memory: '1Gi' } } }];
+  const resourcesWith = async (flags: string) => {
+    const { stdout, stderr } = await place(`--control-plane default --default-cpu 50m --default-memory 64Mi ${flags}`, [
+      workload({ containers }),
+    ]);
+    expect(stderr).toBe('');
+    return podOf(parse(stdout)).containers.map(({ resources }) => resources);
+  };
+
+  it('become the requests where nothing is stated', async () => {
+    expect(await resourcesWith('')).toEqual([
+      { requests: { cpu: '50m', memory: '64Mi' } },
+      { requests: { cpu: '50m' }, limits: { memory: '1Gi' } },
+    ]);
+  });
+
+  it('make the pod guaranteed with --qos', async () => {
+    const both = (memory: string) => ({ requests: { cpu: '50m', memory }, limits: { cpu: '50m', memory } });
+    expect(await resourcesWith('--qos guaranteed')).toEqual([both('64Mi'), both('1Gi')]);
+  });
+
+  it('must be quantities', async () => {
+    expect((await place('--control-plane allow --default-memory 1GB')).stderr).toMatch(/^error: --default-memory: /);
+  });
+});
+
+it.each([
+  ['--kustomize-function', 'is not a ResourceList'],
+  ['--kustomize-function --control-plane allow', "from the transformer's spec"],
+])('%s is refused outside kustomize', async (flags, message) => {
+  expect(await place(flags)).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
 });
