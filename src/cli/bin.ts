@@ -1,4 +1,4 @@
-import { EXIT, type Io } from './io';
+import { EXIT, type Io, printable } from './io';
 import { main } from './main';
 
 /** Filled in by the bundler. */
@@ -16,6 +16,9 @@ const io: Io = {
   stdout: (text) => process.stdout.write(text),
   // The console passes over a stream that has closed.
   stderr: (text) => console.error('%s', text.replace(/\n$/, '')),
+  progress(text) {
+    if (process.stderr.isTTY && process.env.TERM !== 'dumb') process.stderr.write(`\r\x1b[K${printable(text)}`);
+  },
   isTerminal: () => process.stdout.isTTY,
   env: process.env,
 };

@@ -6,6 +6,8 @@ export interface Io {
   stdout(text: string): void;
   /** Messages, in whole lines. */
   stderr(text: string): void;
+  /** Replaces the current line of standard error, or clears it if the text is empty. Only a terminal shows it. */
+  progress?(text: string): void;
   /** Whether standard output is a terminal. */
   isTerminal(): boolean;
   env: Record<string, string | undefined>;

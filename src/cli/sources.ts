@@ -51,7 +51,7 @@ async function tryReadStream(stream: AsyncIterable<Uint8Array>, name: string, li
   return decode(Buffer.concat(chunks), name);
 }
 
-async function tryReadSource(path: string, io: Io, limit: number): Promise<Result<Source>> {
+export async function tryReadSource(path: string, io: Io, limit: number): Promise<Result<Source>> {
   try {
     if (path === STANDARD_INPUT) return await tryReadStream(io.stdin(), 'standard input', limit);
     const stats = statSync(path);

@@ -1,5 +1,5 @@
+import { resourceOf, shellLine, targetOf } from '../../kube/commands';
 import { isRecord, type Path, valueAt } from '../../kube/json';
-import { apiGroupOf } from '../../kube/pod-spec';
 import { formatProblem, mapProblems, mapTogether, type Problem, refuse } from '../../kube/problems';
 import type { KubeObject } from '../../kube/types';
 import { exactJson } from '../../manifests/exact-json';
@@ -12,11 +12,8 @@ import { isSelected, labelsAt, nameOf, namespaceOf, titleOf } from './selection'
 const IMMUTABLE = new Set(['pod', 'job.batch']);
 const WITHOUT_ROLLOUT = new Set(['replicaset.apps', 'replicationcontroller']);
 
-const quote = (word: string): string => (/^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 const pointer = (path: Path): string =>
   path.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
-const resourceOf = ({ kind, apiVersion }: KubeObject): string =>
-  [kind.toLowerCase(), apiGroupOf(apiVersion)].filter(Boolean).join('.');
 
 function controllerOf(object: KubeObject): string | undefined {
   const owners = valueAt(object, ['metadata', 'ownerReferences']);
@@ -37,12 +34,11 @@ function operationsOf(object: KubeObject, { path, value }: Edit): object[] {
 }
 
 function commandFor(object: KubeObject, edits: readonly Edit[]): string {
-  const target = `${resourceOf(object)}/${nameOf(object)}`;
-  if (!nameOf(object) || !/^\w/.test(target))
+  if (!nameOf(object) || !/^\w/.test(object.kind)) {
     refuse('missing-value', `${titleOf(object)}: needs a kind and metadata.name to be patched.`);
-  const namespace = namespaceOf(object) ? [`--namespace=${namespaceOf(object)}`] : [];
+  }
   const patch = exactJson(edits.flatMap((edit) => operationsOf(object, edit)));
-  return ['kubectl', 'patch', target, ...namespace, '--type=json', '--patch', patch].map(quote).join(' ');
+  return shellLine(['kubectl', 'patch', ...targetOf(object), '--type=json', '--patch', patch]);
 }
 
 /** By problem id. */
