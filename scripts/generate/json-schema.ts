@@ -1,5 +1,5 @@
 // Writes the JSON Schema that ships in the package.
 import { writeFileSync } from 'node:fs';
-import { configJsonSchema } from './model';
+import { configFileJsonSchema } from './config-file';
 
-writeFileSync('lib/addons.schema.json', `${JSON.stringify(configJsonSchema(), null, 2)}\n`);
+writeFileSync('lib/addons.schema.json', `${JSON.stringify(configFileJsonSchema(), null, 2)}\n`);

@@ -11,10 +11,16 @@ export const inAnyCase = (word: string, known: readonly string[]): string | unde
 /**
  * Reads a document as its author meant it, which only the schema can tell: `1.30` is text where text belongs,
  * `hostport` is `HostPort`, and `yes` is true. What fits nothing is left as it is for validation to explain.
+ * A key that is set to null stays, as `undefined`, so that a merge can remove it.
  */
-export function asTyped(root: Schema, document: YamlDocument): { value: unknown; problems: Problem[] } {
+export function asTyped(
+  root: Schema,
+  document: YamlDocument,
+  { nullRemovesEntries }: { nullRemovesEntries: boolean },
+): { value: unknown; problems: Problem[] } {
   const problems: Problem[] = [];
   const textAt = (path: Path): string | undefined => scalarOf(document.memberAt(path)?.value)?.text;
+  const isSpelledNull = (value: unknown, path: Path): boolean => value === null && textAt(path) !== '';
 
   function scalar(choices: Definition[], value: unknown, path: Path): unknown {
     if (choices.some(({ type }) => type === typeof value || type === 'unknown')) return value;
@@ -35,6 +41,7 @@ export function asTyped(root: Schema, document: YamlDocument): { value: unknown;
 
   function object(shape: z.core.$ZodShape, value: Record<string, unknown>, path: Path): unknown {
     const entries = new Map<string, unknown>();
+    const nulls = new Set<string>();
     for (const [typed, child] of Object.entries(value)) {
       const key = inAnyCase(typed, Object.keys(shape)) ?? typed;
       if (entries.has(key))
@@ -43,10 +50,11 @@ export function asTyped(root: Schema, document: YamlDocument): { value: unknown;
           path: [...path, typed],
           message: 'is given twice, in different letter case. Keep one.',
         });
+      if (isSpelledNull(child, [...path, typed])) nulls.add(key);
       const field = Object.hasOwn(shape, key) ? shape[key] : undefined;
       entries.set(key, field ? walk(field, child, [...path, typed]) : child);
     }
-    return Object.fromEntries([...entries].filter(([, child]) => child !== undefined));
+    return Object.fromEntries([...entries].filter(([key, child]) => child !== undefined || nulls.has(key)));
   }
 
   function record(valueType: Schema, value: Record<string, unknown>, path: Path): unknown {
@@ -59,6 +67,7 @@ export function asTyped(root: Schema, document: YamlDocument): { value: unknown;
           message: 'is how YAML reads a key here that was meant as text. Put it in quotes.',
         });
       }
+      if (nullRemovesEntries && isSpelledNull(child, [...path, key])) return [key, undefined];
       const isBlankText = child === null && choicesOf(valueType)[0]?.type === 'string';
       return [key, isBlankText ? (textAt([...path, key]) ?? '') : (walk(valueType, child, [...path, key]) ?? null)];
     });

@@ -1,24 +1,40 @@
 import { ADDONS } from '../addons';
 import { type Path, valueAt } from '../kube/json';
-import { formatProblem, refuse } from '../kube/problems';
-import type { Source } from '../kube/yaml/read';
+import { attempt, formatProblem, orThrow, type Problem, refuse, throwIfAny } from '../kube/problems';
+import type { Source } from '../manifests/text';
 import type { AddonsConfig } from '../schema/props';
 import type { RenderResult } from '../workload/render';
 import { withSharedSettings } from '../workload/shared-settings';
-import { readConfig } from './read';
-import { renderAll, type RenderedAddon } from './render';
+import { readLayer } from './layer';
+import { type MergedConfig, mergeLayers } from './merge';
+import { renderAll, type RenderedConfig } from './render';
 
-export { isConfig } from './read';
+export { isConfig } from './layer';
 
-export interface RenderedSource extends RenderResult {
-  addons: RenderedAddon[];
-  lineAt(path: Path): number;
+/** A rendered config whose warnings have their file and line. */
+export type RenderedFiles = RenderedConfig & Pick<MergedConfig, 'placeOf'>;
+
+const locate = ({ placeOf }: MergedConfig, problem: Problem): Problem => ({ ...problem, ...placeOf(problem.path) });
+const byPlace = (a: Problem, b: Problem): number =>
+  (a.file ?? '').localeCompare(b.file ?? '') || (a.line ?? 0) - (b.line ?? 0);
+
+/** Runs a step on a config's value. Its problems get their file and line, and join those found while reading. */
+function withPlaces<T>(config: MergedConfig, step: (value: unknown) => T): T {
+  const result = attempt(() => step(config.value));
+  throwIfAny([...config.problems, ...(result.problems ?? []).map((it) => locate(config, it))].sort(byPlace));
+  return orThrow(result);
 }
 
-export function renderConfigSource(source: Source): RenderedSource {
-  const file = readConfig(source);
-  const { addons, objects, warnings } = file.explain(renderAll);
-  return { addons, objects, warnings: warnings.map((it) => formatProblem(file.locate(it))), lineAt: file.lineAt };
+export function renderMerged(config: MergedConfig): RenderedFiles {
+  const rendered = withPlaces(config, (value) => renderAll(value));
+  return { ...rendered, warnings: rendered.warnings.map((it) => locate(config, it)), placeOf: config.placeOf };
+}
+
+function renderText(source: Source): RenderedFiles {
+  const layer = readLayer(source);
+  const message = 'names another file, and only the command reads files. Use kube-addons synth, or merge in code.';
+  throwIfAny(layer.bases.slice(0, 1).map(({ place }) => ({ id: 'no-effect', path: ['extends'], message, ...place })));
+  return renderMerged(mergeLayers([layer]));
 }
 
 /**
@@ -26,22 +42,23 @@ export function renderConfigSource(source: Source): RenderedSource {
  * Throws an `InputError` that lists everything wrong with it.
  */
 export function renderConfig(config: AddonsConfig | string): RenderResult {
-  if (typeof config === 'string') {
-    const { objects, warnings } = renderConfigSource({ name: 'config', text: config });
-    return { objects, warnings };
-  }
-  const { objects, warnings } = renderAll(config);
+  const { objects, warnings } =
+    typeof config === 'string' ? renderText({ name: 'config', text: config }) : renderAll(config);
   return { objects, warnings: warnings.map(formatProblem) };
 }
 
 /** The `spec.kubeDNS` of a kOps cluster that stands for the placement of a config's CoreDNS. */
-export function renderKopsSource(source: Source): { fragment: object; warnings: string[] } {
-  const file = readConfig(source);
-  return file.explain((config) => {
+export function renderKops(merged: MergedConfig): { fragment: object; warnings: string[] } {
+  return withPlaces(merged, (config) => {
     const addon = ADDONS.find(({ key, kopsFragment }) => kopsFragment && valueAt(config, [key]));
     if (!addon?.kopsFragment) refuse('no-addon', 'names no CoreDNS to place. Add coreDns: {}');
     // Reports mistakes anywhere in the config, not only in the part that is used.
     renderAll(config);
     return addon.kopsFragment(withSharedSettings(valueAt(config, [addon.key]), config));
   });
+}
+
+export function renderConfigSource(source: Source) {
+  const { addons, warnings, placeOf } = renderText(source);
+  return { addons, warnings: warnings.map(formatProblem), lineAt: (path: Path) => placeOf(path).line ?? 1 };
 }

@@ -231,7 +231,7 @@ export interface CoreDnsProps {
   readonly namespace?: string;
   /**
    * The image to run.
-   * @defaultValue `registry.k8s.io/coredns/coredns:v1.14.7`.
+   * @defaultValue `registry.k8s.io/coredns/coredns:v1.15.0`.
    */
   readonly image?: string;
   /**
@@ -537,7 +537,7 @@ export interface DnsAutoscalerProps {
   readonly includeUnschedulableNodes?: boolean;
   /**
    * The image to run.
-   * @defaultValue `registry.k8s.io/cpa/cluster-proportional-autoscaler:v1.9.0`.
+   * @defaultValue `registry.k8s.io/cpa/cluster-proportional-autoscaler:v1.11.0`.
    */
   readonly image?: string;
   /**
@@ -1678,7 +1678,7 @@ export interface TraefikProps {
   readonly namespace?: string;
   /**
    * The image to run.
-   * @defaultValue `docker.io/library/traefik:v3.7.11`.
+   * @defaultValue `docker.io/library/traefik:v3.7.20`.
    */
   readonly image?: string;
   /**

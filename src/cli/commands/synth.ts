@@ -1,46 +1,76 @@
 import '../without-jit';
-import { renderConfigSource, renderKopsSource } from '../../config';
-import { refuse } from '../../kube/problems';
-import { LIMITS } from '../../manifests/limits';
+import { renderKops, renderMerged } from '../../config';
+import { formatProblem, refuse, throwIfAny } from '../../kube/problems';
 import { toYaml, toYamlDocument } from '../../kube/yaml/write';
 import { parseArguments } from '../arguments';
+import { CONFIG_OPTIONS, readConfig } from '../config-files';
 import { EXIT, type Io, printWarnings } from '../io';
-import { readSource } from '../sources';
 
-export const usage = `Usage: kube-addons synth [FILE] [--out DIR | --kops]
+export const usage = `Usage: kube-addons synth [FILE] [OPTIONS]
 
 Turns a config into manifests, in an order that one kubectl apply accepts.
 FILE is YAML or JSON: addons.yaml if omitted, or - for standard input.
 
-  --out DIR   Write one file for each add-on into DIR, and remove those that an
-              earlier run wrote there and this config no longer gives
-  --kops      Print the spec.kubeDNS that places kOps' own CoreDNS instead
+  --set PATH=VALUE     Change one value, as in --set traefik.replicas=4
+  --strict             Give no manifest if there is a warning
+  --out DIR            Write one file for each add-on into DIR, and remove those
+                       that an earlier run wrote and this config no longer gives
+  --kustomize          With --out, also write kustomization.yaml
+  --check              With --out, write nothing, and fail if DIR is out of date
+  --kops               Print the spec.kubeDNS that places kOps' own CoreDNS
 
+Exit codes: 0 fine, 1 a check failed, 2 bad input or usage.
 Example: kube-addons synth | kubectl apply --server-side -f -
 `;
 
+const OPTIONS = {
+  ...CONFIG_OPTIONS,
+  strict: { type: 'boolean' },
+  out: { type: 'string' },
+  kustomize: { type: 'boolean' },
+  check: { type: 'boolean' },
+  kops: { type: 'boolean' },
+} as const;
+
+type Flags = ReturnType<typeof parseArguments<typeof OPTIONS>>['values'];
+
+function refuseConflicts({ out, kops, kustomize, check }: Flags): void {
+  const messages = [
+    kops && out !== undefined && '--kops prints a fragment to paste, not manifests. Leave out --out.',
+    kustomize && out === undefined && '--kustomize writes a file into a folder. Add --out DIR.',
+    check && out === undefined && '--check compares a folder with the config. Add --out DIR.',
+  ];
+  throwIfAny(messages.flatMap((message) => (message ? { id: 'usage', path: [], message } : [])));
+}
+
+/** Prints the warnings, and says whether the run may go on. */
+function passesWarnings(warnings: readonly string[], { strict }: Flags, io: Io): boolean {
+  printWarnings(warnings, io);
+  if (!strict || warnings.length === 0) return true;
+  io.stderr('Nothing was generated, because --strict allows no warning.\n');
+  return false;
+}
+
 export async function run(args: string[], io: Io): Promise<number> {
-  const { values, positionals } = parseArguments(args, { out: { type: 'string' }, kops: { type: 'boolean' } });
+  const { values: flags, positionals } = parseArguments(args, OPTIONS);
   if (positionals.length > 1)
     refuse('usage', `synth takes one config, and was given ${positionals.length}. Run it once for each.`);
-  if (values.kops && values.out !== undefined)
-    refuse('usage', '--kops prints a fragment to paste, not manifests. Leave out --out.');
-  const source = await readSource(positionals[0] ?? 'addons.yaml', io, LIMITS.configBytes);
+  refuseConflicts(flags);
+  const config = await readConfig(positionals[0] ?? 'addons.yaml', flags.set, io);
 
-  if (values.kops) {
-    const { fragment, warnings } = renderKopsSource(source);
-    printWarnings(warnings, io);
+  if (flags.kops) {
+    const { fragment, warnings } = renderKops(config);
+    if (!passesWarnings(warnings, flags, io)) return EXIT.findings;
     io.stdout(toYamlDocument(fragment));
     return EXIT.fine;
   }
-  const { objects, warnings } = renderConfigSource(source);
-  printWarnings(warnings, io);
-  if (values.out === undefined) {
-    io.stdout(toYaml(objects));
-  } else {
-    // eslint-disable-next-line @typescript-eslint/no-require-imports -- most runs can do without the modules it loads
-    const { writeFolder } = require('../synth-folder') as typeof import('../synth-folder');
-    await writeFolder(values.out, objects, io);
+  const rendered = renderMerged(config);
+  if (!passesWarnings(rendered.warnings.map(formatProblem), flags, io)) return EXIT.findings;
+  if (flags.out === undefined) {
+    io.stdout(toYaml(rendered.objects));
+    return EXIT.fine;
   }
-  return EXIT.fine;
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- most runs can do without the modules it loads
+  const { syncFolder } = require('../synth-folder') as typeof import('../synth-folder');
+  return (await syncFolder(flags.out, rendered.objects, flags, io)) ? EXIT.fine : EXIT.findings;
 }
