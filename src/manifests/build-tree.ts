@@ -72,7 +72,7 @@ class TreeBuilder {
     } else if (state.kind === 'scalar') {
       node = this.scalar(start, position, state.result, Math.min(piece.start + state.lineStart, position));
     } else if (this.text[start] === '*' && start < position) node = first?.node ?? this.alias(start);
-    else node = missingValue(cursor, state.result);
+    else node = missingValue(cursor, tag === '!' ? '' : state.result);
 
     if (anchor && node.kind !== 'alias') {
       this.anchors.set(this.text.slice(anchor.start + 1, anchor.end), Object.assign(node, { anchor }));
@@ -160,7 +160,10 @@ class TreeBuilder {
         refuseAt(this.source, previous.start, 'invalid-yaml', `ends a list with an empty item. ${EMPTY_ITEM_FIX}`);
       }
       cursor = isItem ? at + 1 : skipMatch(EXPLICIT_KEY, this.text, at);
+      const isExplicitKey = !isItem && cursor > at;
       const first = take();
+      if (isFlow && !isExplicitKey && this.text[at] === '?')
+        refuseSyntax(this.source, at, 'a word in brackets starts with ?');
       if (isFlow && first.kind === 'scalar' && first.style === 'plain' && endsWithColon(this.text, cursor)) {
         first.value = first.text += ':';
         first.end = first.content.end = ++cursor;
@@ -170,7 +173,7 @@ class TreeBuilder {
       const second = hasValue ? take() : missingValue(cursor);
       let member: Member = { parent, start: at, end: cursor, value: first };
       if (kind === 'mapping') member = this.entry(parent, at, first, second);
-      else if (hasValue) {
+      else if (hasValue || isExplicitKey) {
         // The pair in `[a: b]` is a mapping without braces.
         const pair: Collection = { kind: 'mapping', start: at, end: cursor, isFlow, members: [] };
         pair.members.push(this.entry(pair, at, first, second));

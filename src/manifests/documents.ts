@@ -1,6 +1,8 @@
 import { isRecord, type Path } from '../kube/json';
+import { refuse } from '../kube/problems';
 import { buildTrees, endsWithColon } from './build-tree';
-import { type Dialect, parsePiece, type Piece } from './parser';
+import { LIMITS } from './limits';
+import { type Dialect, parsePiece, type ParserState, type Piece } from './parser';
 import { LOOKS_LIKE_JSON, piecesOf } from './pieces';
 import { lineFinder, refuseAt, type Source } from './text';
 import { type Member, mergedBy, nameOf, type Node, pathFollower, valueOf } from './tree';
@@ -15,24 +17,34 @@ export interface YamlDocument {
 }
 
 /** JSON is YAML too, but the built-in parser reads a large snapshot many times faster. */
-function parseJson({ text }: Piece): unknown[] | undefined {
+function parseJson(source: Source, { text }: Piece): unknown[] | undefined {
   try {
     return LOOKS_LIKE_JSON.test(text) ? [JSON.parse(text)] : undefined;
   } catch {
-    return undefined;
+    // A small text goes on to the YAML parser, which reads more and names the line.
+    if (text.length <= LIMITS.bytesWithLines) return undefined;
+    return refuse('invalid-yaml', 'is not valid JSON. See whether it was cut off, and save it again.', {
+      file: source.name,
+    });
   }
 }
 
-/** The parser's own values, which cost far less than a tree. Anchors, merges, repeated keys and odd forms need the tree. */
+/** Whether js-yaml's value for a node may differ from kubectl's, or be far larger than its text. */
+function needsTree({ anchor, tag, result, position }: ParserState, text: string, hasLoneDash: boolean): boolean {
+  if (anchor !== null || tag === '!' || endsWithColon(text, position)) return true;
+  if (typeof result === 'string') return result === '<<' || (tag === '?' && result.startsWith('?'));
+  if (!Array.isArray(result)) return hasMappingAsKey(result);
+  return (hasLoneDash && result.includes(null)) || result.some(hasMappingAsKey);
+}
+
+const hasMappingAsKey = (value: unknown): boolean => isRecord(value) && '[object Object]' in value;
+
+/** The parser's own values, which cost far less than a tree. Nothing if the tree is needed. */
 function parseSimpleYaml(source: Source, piece: Piece, dialect: Dialect): unknown[] | undefined {
   const hasLoneDash = / -[ \t]*(?:[\r\n]|[ \t]#)/.test(piece.text);
   let isSimple = true;
-  const values = parsePiece(source, piece, { dialect, allowsRepeats: false }, (event, { anchor, result, position }) => {
-    if (event !== 'close') return;
-    const hasMappingAsKey = isRecord(result) && '[object Object]' in result;
-    const hasEmptyItem = hasLoneDash && Array.isArray(result) && result.includes(null);
-    if (anchor !== null || result === '<<' || hasMappingAsKey || hasEmptyItem || endsWithColon(piece.text, position))
-      isSimple = false;
+  const values = parsePiece(source, piece, { dialect, allowsRepeats: false }, (event, state) => {
+    if (event === 'close' && needsTree(state, piece.text, hasLoneDash)) isSimple = false;
   });
   return isSimple ? values : undefined;
 }
@@ -63,7 +75,7 @@ export function readDocuments(source: Source, dialect: Dialect = 'kubectl'): Yam
   let roots: Node[] | undefined;
   let lineOf: ((offset: number) => number) | undefined;
 
-  const simple = pieces.map((piece) => parseJson(piece) ?? parseSimpleYaml(source, piece, dialect));
+  const simple = pieces.map((piece) => parseJson(source, piece) ?? parseSimpleYaml(source, piece, dialect));
   if (simple.includes(undefined)) roots = buildTrees(source, dialect, pieces);
   for (const root of roots ?? []) refuseRepeatedKeys(source, root, dialect);
 

@@ -69,7 +69,8 @@ function manifestsIn(document: Document, at?: Path): Manifest[] {
     const metadata: Record<string, unknown> = isRecord(item.metadata) ? item.metadata : {};
     const name = metadata.name ?? metadata.generateName;
     if (typeof name !== 'string') {
-      const message = `this ${item.kind} has no metadata.name. Give it one, as text.`;
+      const fix = 'items' in item ? 'If it is a list, write kind: List.' : 'Give it one, as text.';
+      const message = `this ${item.kind} has no metadata.name. ${fix}`;
       problems.push(locate(document, path, { id: 'missing-value', path: [], message }));
     }
     const object = metadata.name === name ? item : { ...item, metadata: { ...metadata, name: String(name) } };

@@ -7,6 +7,7 @@ const STRAY_TEXT: [sign: RegExp, message: string][] = [
     /^\ufeff?(?:Warning: |[IWE]\d{4} \d\d:|Error from server|error: )/m,
     'is a message from kubectl, not part of its output. Remove the line, and do not save standard error with 2>&1.',
   ],
+  [/^\/\/.*\n\s*\{/, 'is not valid JSON. Remove the // comment.'],
   [/^```/m, 'is not valid YAML. Remove the ``` lines that came along from Markdown.'],
   [
     /^ *\u00a0|[:-]\u00a0/m,
@@ -16,12 +17,15 @@ const STRAY_TEXT: [sign: RegExp, message: string][] = [
 
 export const EMPTY_ITEM_FIX = 'Remove the lone dash, or write null after it.';
 
-/** Signs in the line where the parser failed, or in the one before. kubectl reads all but the first of these forms. */
+/** Signs in the line where the parser failed, or in the one before. kubectl reads all but the first two of these forms. */
 const FIXES: [sign: RegExp, fix: string][] = [
-  [/^ *\t/m, 'Indent with spaces, not tabs.'],
+  [/^ *\/\//m, 'Remove the // comment.'],
+  [/^\t/m, 'Indent with spaces, not tabs.'],
   [/[|>][+\d-]*#/, 'Put a space before the #.'],
   [/".*\\'/, "In double quotes, write ' without the backslash."],
-  [/[[,]\s*-[,\]]/, 'Put the lone dash in quotes.'],
+  [/[[,:]\s*-[,\]}]/, 'Put the lone dash in quotes.'],
+  [/: \S+:[,\]}]/, 'Put the word that ends in a colon in quotes.'],
+  [/[[{,]\s*\?\S/, 'Put that word in quotes.'],
   [/^ *[|>][+\d-]*\s*$/m, 'Move the | or > up to the line of its key.'],
   [/\*[\w-]+:/, 'Put a space between the alias and the colon.'],
   [/[[{,][^[\]{},"'#]*[^\s[\]{},"'#]\s*\n(?=.*[,\]}])/, 'Look for a missing comma, or put the text on one line.'],

@@ -84,6 +84,7 @@ describe('bad YAML', () => {
     ['a: 1\nb: 2\n c: 3\n', /^a.yaml:3: is not valid YAML.*Check the indentation/],
     ['kind: A\nkind: B\n', /^a.yaml:2: .*put --- before it/],
     ['a: 1\n{{- if .x }}\nb: 2\n', /render it first/],
+    ['// note\n{\n"a": 1\n}\n', /Remove the \/\/ comment/],
     ['a: *missing\n', /^a.yaml:1: is not valid YAML/],
     ['{"a": 1,\n"b": [}', /^a.yaml:2: is not valid YAML/],
   ])('%j is explained', (text, message) => expect(() => documentsOf(text)).toThrow(message));
@@ -127,6 +128,10 @@ describe('limits', () => {
     expect(documentsOf(tenfold(5))).toHaveLength(1);
     expect(() => documentsOf(tenfold(30))).toThrow(/^a.yaml:6: has aliases that expand to more than 1,000,000/);
     expect(() => documentsOf('a: &a [*a]')).toThrow('alias inside its own anchor');
+  });
+
+  it('on size let cut-off JSON be refused as JSON', () => {
+    expect(() => documentsOf(`{"a": "${'a'.repeat(LIMITS.bytesWithLines)}`)).toThrow('is not valid JSON');
   });
 
   it('on size refuse YAML unparsed', () => {

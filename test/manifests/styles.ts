@@ -131,6 +131,8 @@ export function styledPods(seed: number, count: number): string[] {
 export const REFUSED_FORMS = [
   ['a:\n- b:\n  -\n- c', 'Remove the lone dash'],
   ['a:\n  b: [two\nwords]', 'on one line'],
+  ['a: [?b]', 'Put that word in quotes'],
+  ['a: {b: c:}', 'ends in a colon in quotes'],
   ['a: [-]', 'lone dash in quotes'],
   ['a: "it\\\'s"', 'without the backslash'],
   ['a: |#note\n  b', 'space before the #'],
