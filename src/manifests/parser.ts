@@ -1,7 +1,7 @@
 // js-yaml 4 reads what kubectl reads, such as a closing bracket under its key. Stricter parsers, its successor among
 // them, refuse such forms.
 
-import { FAILSAFE_SCHEMA, loadAll, type Schema, Type, YAMLException } from 'js-yaml-4';
+import { FAILSAFE_SCHEMA, loadAll, type Schema, Type, YAMLException } from 'js-yaml';
 import { refuse } from '../kube/problems';
 import { numberOf } from '../kube/yaml/numbers';
 import { LIMITS, MIB } from './limits';

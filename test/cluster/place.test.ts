@@ -11,7 +11,7 @@ import { bundleCommand } from './support/offline-tools';
 
 const FIXTURES = join(__dirname, 'fixtures/place');
 const CHART = join(FIXTURES, 'chart');
-const cluster = useCluster({ nodes: ['cp1'], images: [] });
+const cluster = useCluster({ nodes: ['cp1'], images: ['coredns-1.8.4'] });
 const commandFolder = bundleCommand();
 
 /** Runs a line as a user would type it, with the bundled command on the PATH. */
@@ -72,7 +72,7 @@ describe('a Helm chart', () => {
     '--post-renderer kube-addons --post-renderer-args place --post-renderer-args --control-plane=require';
 
   it.concurrent('is installed by Helm 4 through the plugin, hook and all', async () => {
-    const plugins = `export HELM_PLUGINS='${tempFolder()}'; helm plugin install '${ROOT}/helm-plugin'`;
+    const plugins = `export HELM_DATA_HOME='${tempFolder()}'; helm plugin install '${ROOT}/helm-plugin'`;
     await shell(`${plugins} && helm install fourth '${CHART}' --wait ${RENDERER}`, 4);
     const pods = [...(await cluster.pods('app=fourth')), ...(await cluster.pods('job-name=fourth-hook'))];
     expect(pods.map(({ spec }) => spec.nodeName)).toEqual(['cp1', 'cp1']);

@@ -19,7 +19,7 @@ const placedKinds = (text: string) =>
 describe('Helm', () => {
   // Helm 3 complains of a plugin for Helm 4, so each has its own folder.
   const plugins = { 3: tempFolder(), 4: tempFolder() };
-  const helmRun = (helm: 3 | 4, args: string) => shell(`HELM_PLUGINS='${plugins[helm]}' helm ${args}`, { helm });
+  const helmRun = (helm: 3 | 4, args: string) => shell(`HELM_DATA_HOME='${plugins[helm]}' helm ${args}`, { helm });
   beforeAll(() => expect(helmRun(4, `plugin install '${ROOT}/helm-plugin'`).status).toBe(0));
 
   it.each([

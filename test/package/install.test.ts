@@ -42,7 +42,7 @@ beforeAll(() => {
   mkdirSync(join(source, 'lib'));
   writeFileSync(join(source, 'lib/stale.js'), '');
   [packed] = JSON.parse(runIn(source, 'npm', 'pack', '--json', '--silent').stdout);
-  install(tools, 'typescript@5.0.4', 'pnpm@10');
+  install(tools, 'typescript@5.0.4', 'pnpm@10.34.10');
 });
 
 it('packs a clean build, the docs and the licence, and nothing else', () => {
@@ -207,8 +207,9 @@ describe('with pnpm', () => {
   });
 
   it('a git URL does too, once its build is allowed', () => {
-    const settings = { 'pnpm-workspace.yaml': 'onlyBuiltDependencies: [kube-addons]\n' };
-    expect(synthAfterAdding(`git+${pathToFileURL(source)}`, settings)).toEqual(BOTH);
+    const url = `git+${pathToFileURL(source)}#${runIn(source, 'git', 'rev-parse', 'HEAD').stdout.trim()}`;
+    const settings = { 'pnpm-workspace.yaml': `onlyBuiltDependencies: ["kube-addons@${url}"]\n` };
+    expect(synthAfterAdding(url, settings)).toEqual(BOTH);
   });
 });
 

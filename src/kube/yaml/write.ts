@@ -1,4 +1,4 @@
-import { CORE_SCHEMA, dump } from 'js-yaml-4';
+import { CORE_SCHEMA, dump } from 'js-yaml';
 import { isRecord, plainCopy } from '../json';
 import { refuse } from '../problems';
 import { remember } from '../remember';
