@@ -1,17 +1,16 @@
 import type { Manifest } from '../kube/manifests';
-import { formatPath, InputError, type Problem } from '../kube/problems';
+import { InputError, type Problem } from '../kube/problems';
 import { fieldOf, type Input, Inventory, titleOf } from './input/inventory';
 import { NodeGroups } from './node-groups';
 import type { CheckOptions, CheckReport, Finding } from './report';
 import { RULES } from './rules';
-import { configKeyOf, settingFor } from './rules/own-addons';
-import type { Hit, Rule, Setting } from './rules/rule';
-import { Survey } from './survey';
+import type { Violation, Rule } from './rules/rule';
+import { Analysis } from './analysis';
 import { listed } from './words';
 
 export const RULE_IDS: readonly string[] = RULES.map(({ id }) => id);
 
-function refuseTheUncheckable({ input, live }: Inventory, ignore: readonly string[]): void {
+function refuseEmptyInput({ input, live }: Inventory, ignore: readonly string[]): void {
   const nodes = live.all('/Node');
   const hasRoom = nodes.some((it) => fieldOf(it, 'status', 'allocatable') ?? fieldOf(it, 'status', 'capacity'));
   const messages = [
@@ -29,32 +28,24 @@ function refuseTheUncheckable({ input, live }: Inventory, ignore: readonly strin
   if (problems.length > 0) throw new InputError(problems);
 }
 
-/** Where a setting is in the config file: under its add-on, else among the shared ones, else the add-on itself. */
-function configLineOf({ path, lineAt }: NonNullable<Input['config']>, setting: Setting | undefined): number {
-  const key = setting?.[0].split('.') ?? [];
-  const own = lineAt([...path, ...key]);
-  const isShared =
-    (key[0] === 'placement' || key[0] === 'cluster') && own === lineAt(path) && lineAt(key) !== lineAt([]);
-  return isShared ? lineAt(key) : own;
-}
-
-function findingOf(rule: Rule, hit: Hit): Finding {
-  const { subject, path, message, remedy, severity = rule.severity } = hit;
-  const { config, file, object } = subject;
-  const setting = hit.setting && settingFor(object, hit.setting);
-  const addon = config ? formatPath(config.path) : configKeyOf(object);
-  const line = config ? configLineOf(config, setting) : subject.lineAt?.(path);
+function findingOf(rule: Rule, violation: Violation): Finding {
+  const { subject, path, message, setting, severity = rule.severity } = violation;
+  const {
+    remedy = violation.remedy,
+    file = subject.file,
+    line = subject.lineAt?.(path),
+  } = subject.inConfig?.(setting) ?? {};
   return {
     rule: rule.id,
     severity,
     object: titleOf(subject),
     message,
-    remedy: addon && setting ? `Set ${addon}.${setting.join(' ')}.` : remedy,
+    remedy,
     ...(file !== undefined && { file, line }),
   };
 }
 
-function notesOn({ inventory: { input, live }, assessments }: Survey): string[] {
+function notesOn({ inventory: { input, live }, assessments }: Analysis): string[] {
   const hasWorkloads = assessments.length > 0;
   const hasLiveWorkloads = ['Deployment', 'DaemonSet', 'StatefulSet'].some((kind) => live.has(`apps/${kind}`));
   const missing = [
@@ -72,9 +63,9 @@ function notesOn({ inventory: { input, live }, assessments }: Survey): string[] 
 }
 
 /** An error is waived only in the open, so that a pass never hides a workload that was not shown to fit. */
-function waiverNotes(survey: Survey, ignore: readonly string[]): string[] {
+function ignoredNotes(analysis: Analysis, ignore: readonly string[]): string[] {
   return RULES.filter(({ id }) => ignore.includes(id)).flatMap((rule) => {
-    const errors = rule.check(survey).filter(({ severity = rule.severity }) => severity === 'error');
+    const errors = rule.check(analysis).filter(({ severity = rule.severity }) => severity === 'error');
     const subjects = [...new Set(errors.map(({ subject }) => titleOf(subject)))];
     return subjects.length > 0 ? `Ignored as asked: the error ${rule.id}, on ${listed(subjects)}.` : [];
   });
@@ -88,31 +79,33 @@ export function checkObjects(
 ): CheckReport {
   const { namespace, ignore = [], strict = false } = options;
   const inventory = new Inventory(manifests, snapshot, namespace || 'default');
-  refuseTheUncheckable(inventory, ignore);
-  const survey = new Survey(inventory);
+  refuseEmptyInput(inventory, ignore);
+  const analysis = new Analysis(inventory);
 
   const positions = new Map(inventory.input.all().map((entry, position) => [entry, position]));
   const findings = RULES.filter(({ id }) => !ignore.includes(id))
     .flatMap((rule) =>
-      rule.check(survey).map((hit) => ({ position: positions.get(hit.subject) ?? 0, finding: findingOf(rule, hit) })),
+      rule
+        .check(analysis)
+        .map((violation) => ({ position: positions.get(violation.subject) ?? 0, finding: findingOf(rule, violation) })),
     )
     .sort((a, b) => a.finding.severity.localeCompare(b.finding.severity) || a.position - b.position)
     .map(({ finding }) => finding);
-  const nodeGroups = new NodeGroups(survey.nodes);
+  const nodeGroups = new NodeGroups(analysis.nodes);
   return {
     passed: !findings.some(({ severity }) => strict || severity === 'error'),
-    workloads: survey.assessments.map((assessment) => ({
+    workloads: analysis.assessments.map((assessment) => ({
       kind: assessment.workload.entry.object.kind,
       namespace: assessment.namespace,
       name: assessment.workload.entry.object.metadata.name,
       replicas: assessment.replicas,
       schedulable: assessment.schedulable,
-      eligibleNodes: survey.namesOf(assessment.eligible),
+      eligibleNodes: analysis.namesOf(assessment.eligible),
       verdict: assessment.verdict,
       groups: nodeGroups.rowOf(assessment),
     })),
     findings,
     nodeGroups: nodeGroups.groups,
-    notes: [...notesOn(survey), ...waiverNotes(survey, ignore)],
+    notes: [...notesOn(analysis), ...ignoredNotes(analysis, ignore)],
   };
 }

@@ -1,25 +1,2 @@
-import { readTextOrObjects } from '../kube/manifests';
-import { mapTogether } from '../kube/problems';
-import { checkObjects } from './check';
-import { validatedOptions } from './input/validate';
-import type { CheckOptions, CheckReport } from './report';
-
+export { checkManifests } from '../config/check';
 export type { CheckOptions, CheckReport, Finding, NodeGroup, Verdict, WorkloadReport } from './report';
-
-/**
- * Says where each workload's pods can run and what will go wrong, before anything is applied.
- *
- * @param manifests - What will be applied: YAML or JSON text, or objects.
- * @param snapshot - The cluster, in the same forms: any `kubectl get -o json` output that includes the nodes.
- * @throws InputError if either cannot be read, the manifests are empty or the snapshot has no nodes.
- */
-export function checkManifests(
-  manifests: string | readonly object[],
-  snapshot: string | readonly object[],
-  options: CheckOptions = {},
-): CheckReport {
-  const [wanted = [], live = []] = mapTogether(Object.entries({ manifests, snapshot }), ([name, input]) =>
-    readTextOrObjects(name, input),
-  );
-  return checkObjects(wanted, live, validatedOptions(options));
-}

@@ -2,7 +2,7 @@ import { groupBy } from './collections';
 import type { NodeGroup, WorkloadReport } from './report';
 import { type Filter, FILTER_RULES } from './scheduler/filters';
 import type { Node, Nodes } from './scheduler/nodes';
-import type { Assessment } from './survey';
+import type { Assessment } from './analysis';
 import { formatTaint } from './words';
 
 /** As many as fit across 80 columns. */
@@ -48,9 +48,9 @@ export class NodeGroups {
     });
   }
 
-  rowOf({ eligible, contender }: Assessment): WorkloadReport['groups'] {
+  rowOf({ eligible, competitor }: Assessment): WorkloadReport['groups'] {
     const { groupOf, groups } = this;
-    const { refusals } = contender.prospects;
+    const { refusals } = competitor.feasibility;
     const counts = new Int32Array(groups.length);
     for (let at = 0; at < eligible.length; at++) {
       const group = groupOf[eligible[at] ?? 0] ?? 0;

@@ -1,8 +1,9 @@
 import { FEATURE_VERSIONS } from '../distributions/features';
-import { contradictedLabel, countsTaintedNodes, nodeConditions, onlyOnControlPlane } from '../kube/predicates';
+import { type Hazard, legacyRoleLabel, pinnedRoleValue } from '../kube/hazards';
+import { contradictedLabel, countsTaintedNodes, onlyOnControlPlane } from '../kube/predicates';
 import type { Diagnostics } from '../kube/problems';
-import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY, ROLE_LABELS } from '../kube/well-known';
-import type { Scheduling } from './apply';
+import { LEGACY_ROLE_KEY } from '../kube/well-known';
+import type { Scheduling } from '../kube/types';
 import { type Cluster, distributionOf, roleLabelOf, toleratesControlPlane } from './cluster';
 import { optsIn, type Placement } from './schema';
 
@@ -31,16 +32,19 @@ export function checkPlacement(
   if (!roleLabelOf(cluster)) {
     const { title } = distributionOf(cluster);
     diagnostics.error(
+      'no-control-plane-nodes',
       MODE,
       `"require" cannot be met: the control plane of ${title} is not made of Nodes. Use allow, or omit it.`,
     );
   } else if (cluster.controlPlaneNodes === 0) {
     diagnostics.error(
+      'no-control-plane-nodes',
       MODE,
       '"require" cannot be met: cluster.controlPlaneNodes is 0. Use allow, or register one as a Node.',
     );
   } else if (cluster.distribution === 'k0s' && cluster.controlPlaneNodes === undefined) {
     diagnostics.warn(
+      'no-control-plane-nodes',
       MODE,
       'k0s controllers are Nodes only when started with --enable-worker or --single; otherwise the pods stay Pending. ' +
         remedies.k0sNodes,
@@ -56,40 +60,30 @@ export function checkPlacedPod(
   diagnostics: Diagnostics,
   remedies = PROP_REMEDIES,
 ): void {
-  const pathOf = (key: string) => ['placement', pod.nodeSelector?.[key] === undefined ? 'affinity' : 'nodeSelector'];
   const contradicted = contradictedLabel(pod);
   if (contradicted) {
     diagnostics.error(
-      pathOf(contradicted),
+      'node-affinity',
+      ['placement', pod.nodeSelector?.[contradicted] === undefined ? 'affinity' : 'nodeSelector'],
       `no node can match: the conditions on the label ${contradicted} contradict each other. ` + remedies.contradiction,
     );
     return;
   }
 
-  const roleConditions = nodeConditions(pod)
-    .flat()
-    .filter(({ key }) => ROLE_LABELS.includes(key));
-  if (roleConditions.some(({ key }) => key === LEGACY_ROLE_KEY) && roleLabelOf(cluster) !== LEGACY_ROLE_KEY) {
-    diagnostics.warn(
-      pathOf(LEGACY_ROLE_KEY),
-      `selects by ${LEGACY_ROLE_KEY}, a label that most clusters no longer set. ${remedies.legacyLabel}`,
-    );
-  }
-  if (roleConditions.some(({ key, operator }) => key === CONTROL_PLANE_KEY && operator.endsWith('In'))) {
-    diagnostics.warn(
-      pathOf(CONTROL_PLANE_KEY),
-      `pins the value of ${CONTROL_PLANE_KEY}, which is "" on some clusters and "true" on others. ` +
-        remedies.pinnedValue,
-    );
-  }
+  const warn = (id: string, hazard: Hazard | undefined, remedy: string): void =>
+    hazard && diagnostics.warn(id, ['placement', ...hazard.field.slice(0, 1)], `${hazard.cause} ${remedy}`);
+  if (roleLabelOf(cluster) !== LEGACY_ROLE_KEY) warn('legacy-role-key', legacyRoleLabel(pod), remedies.legacyLabel);
+  warn('pinned-role-value', pinnedRoleValue(pod), remedies.pinnedValue);
   if (onlyOnControlPlane(pod) && !toleratesControlPlane(pod, cluster) && !distributionOf(cluster).untainted) {
     diagnostics.warn(
+      'untolerated-taint',
       MODE,
       `the pods select control plane nodes but do not tolerate their taint. ${remedies.untolerated}`,
     );
   }
   if (countsTaintedNodes(pod) && !optsIn(placement) && placement.controlPlane !== 'avoid') {
     diagnostics.warn(
+      'topology-spread',
       ['placement', 'spread'],
       `without nodeTaintsPolicy (Kubernetes ${FEATURE_VERSIONS.spreadNodeTaintsPolicy}), a hard spread counts a tainted ` +
         `control plane node as empty, and replicas can stay Pending. ${remedies.taintedDomain}`,

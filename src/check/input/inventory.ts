@@ -1,20 +1,25 @@
 import { type Path, valueAt } from '../../kube/json';
 import type { Manifest } from '../../kube/manifests';
+import { groupAndKindOf } from '../../kube/pod-spec';
 import { mapTogether } from '../../kube/problems';
 import type { KubeObject, Labels } from '../../kube/types';
 import { groupBy } from '../collections';
-import { groupAndKindOf, validated } from './validate';
+import { validated } from './validate';
+
+/** How to mend one of our own add-ons: "Set coreDns.`key` `how`." */
+export type Setting = readonly [key: string, how: string];
 
 /** A manifest to check. */
 export interface Input extends Manifest {
-  /** Set when it was rendered from a config file: its add-on's key there, and the way to that file's lines. */
-  config?: { path: Path; lineAt(path: Path): number };
+  /** Set on the objects of our own add-ons. Gives the remedy and the place in terms of their config, where it can. */
+  inConfig?(setting: Setting | undefined): { remedy?: string; file?: string; line?: number };
 }
 
 export interface Entry extends Input {
   /** Empty for a kind that has none. */
   namespace: string;
   isLive: boolean;
+  hasNewerValues: boolean;
 }
 
 export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
@@ -30,7 +35,7 @@ export function titleOf({ object, namespace }: Entry): string {
 }
 
 /** Objects by API group and kind, such as `apps/Deployment`. Of two with one name the later counts, as in kubectl. */
-export class Shelf {
+export class ObjectSet {
   readonly repeated: Entry[] = [];
   private readonly kinds = new Map<string, Map<string | symbol, Entry>>();
   private readonly inOrder = new Set<Entry>();
@@ -63,28 +68,29 @@ export class Shelf {
 
 /** The manifests, the snapshot, and the cluster as it will be once they are applied. */
 export class Inventory {
-  readonly input: Shelf;
-  readonly live: Shelf;
+  readonly input: ObjectSet;
+  readonly live: ObjectSet;
   private readonly merged = new Map<string, Map<string, Entry[]>>();
   private readonly namespaces = new Map<string, Labels>();
 
   constructor(manifests: readonly Input[], snapshot: readonly Manifest[], defaultNamespace: string) {
-    const entries = mapTogether([...manifests, ...snapshot], (manifest, index): Entry => {
-      const { object, file, lineAt, config } = validated<Input>(manifest);
-      const { kind, metadata } = object;
+    const entries = mapTogether<Input, Entry>([...manifests, ...snapshot], (manifest, index) => {
+      const { file, lineAt, inConfig } = manifest;
       const isLive = index >= manifests.length;
+      const { object, hasNewerValues } = validated(manifest, isLive);
+      const { kind, metadata } = object;
       const namespace = CLUSTER_SCOPED.has(kind) ? '' : metadata.namespace || (isLive ? 'default' : defaultNamespace);
-      return { object, file, lineAt, config, namespace, isLive };
+      return { object, file, lineAt, inConfig, namespace, isLive, hasNewerValues };
     });
-    this.input = new Shelf(entries.slice(0, manifests.length));
-    this.live = new Shelf(entries.slice(manifests.length));
+    this.input = new ObjectSet(entries.slice(0, manifests.length));
+    this.live = new ObjectSet(entries.slice(manifests.length));
     for (const { object } of [...this.live.all('/Namespace'), ...this.input.all('/Namespace')]) {
       const { name, labels } = object.metadata;
       this.namespaces.set(name, { ...this.namespaces.get(name), ...labels, [NAMESPACE_NAME_LABEL]: name });
     }
   }
 
-  liveTwinOf({ object, namespace }: { object: KubeObject; namespace: string }): Entry | undefined {
+  liveVersionOf({ object, namespace }: { object: KubeObject; namespace: string }): Entry | undefined {
     return this.live.find(groupAndKindOf(object), namespace, object.metadata.name);
   }
 

@@ -1,11 +1,12 @@
 import type { PodSpec } from '../../kube/types';
+import { REVISION_LABEL } from '../../kube/well-known';
 import { remembered } from '../collections';
 import { type Entry, fieldOf, type Inventory } from './inventory';
 import type { Pod, PodReader } from './pod';
-import { type Applicant, REVISION_LABEL, type Workload } from './workloads';
+import { type PodGroup, type Workload } from './workloads';
 
 /** A pod of the snapshot that holds room on a node. */
-export interface Resident extends Pod {
+export interface RunningPod extends Pod {
   name: string;
   node: number;
   priority: number;
@@ -15,11 +16,11 @@ export interface Resident extends Pod {
 }
 
 export interface LivePods {
-  staying: Resident[];
+  staying: RunningPod[];
   /** The pods that each workload will replace. */
-  replaced: Map<Workload, Resident[]>;
+  replaced: Map<Workload, RunningPod[]>;
   /** Pods that are Pending already, and may take whatever room comes free. */
-  waiting: Applicant[];
+  waiting: PodGroup[];
 }
 
 interface Owner {
@@ -34,18 +35,18 @@ function ownerOf(entry: Entry): Owner | undefined {
 }
 
 /** The pod itself and what owns it, as `kind/name`. */
-function lineageOf(pod: Entry, inventory: Inventory): string[] {
+function ownerChainOf(pod: Entry, inventory: Inventory): string[] {
   const { name, labels } = pod.object.metadata;
   const owner = ownerOf(pod);
-  const lineage = [`Pod/${name}`, ...(owner ? [`${owner.kind}/${owner.name}`] : [])];
-  if (owner?.kind !== 'ReplicaSet') return lineage;
+  const chain = [`Pod/${name}`, ...(owner ? [`${owner.kind}/${owner.name}`] : [])];
+  if (owner?.kind !== 'ReplicaSet') return chain;
   const replicaSet = inventory.live.find('apps/ReplicaSet', pod.namespace, owner.name);
   const deployment = replicaSet && ownerOf(replicaSet);
-  if (deployment) return [...lineage, `${deployment.kind}/${deployment.name}`];
+  if (deployment) return [...chain, `${deployment.kind}/${deployment.name}`];
   // A Deployment names its ReplicaSets after itself and the revision, so the snapshot need not hold them.
   const revision = labels?.[REVISION_LABEL] ?? owner.name.split('-').at(-1);
-  if (replicaSet || !owner.name.endsWith(`-${revision}`)) return lineage;
-  return [...lineage, `Deployment/${owner.name.slice(0, -`-${revision}`.length)}`];
+  if (replicaSet || !owner.name.endsWith(`-${revision}`)) return chain;
+  return [...chain, `Deployment/${owner.name.slice(0, -`-${revision}`.length)}`];
 }
 
 export function livePodsOf(
@@ -57,9 +58,9 @@ export function livePodsOf(
   const byName = new Map(
     workloads.map((it) => [`${it.entry.namespace}/${it.entry.object.kind}/${it.entry.object.metadata.name}`, it]),
   );
-  const staying: Resident[] = [];
-  const replaced = new Map<Workload, Resident[]>();
-  const waiting = new Map<string, Applicant & { replicas: number }>();
+  const staying: RunningPod[] = [];
+  const replaced = new Map<Workload, RunningPod[]>();
+  const waiting = new Map<string, PodGroup & { replicas: number }>();
 
   for (const entry of inventory.live.all('/Pod')) {
     const { name, labels = {}, deletionTimestamp } = entry.object.metadata;
@@ -67,7 +68,7 @@ export function livePodsOf(
     const phase = fieldOf(entry, 'status', 'phase');
     if (phase === 'Succeeded' || phase === 'Failed') continue;
     const pod = reader.podOf(entry.namespace, labels, spec);
-    const successor = lineageOf(entry, inventory)
+    const replacement = ownerChainOf(entry, inventory)
       .map((it) => byName.get(`${entry.namespace}/${it}`))
       .find(Boolean);
     const node = nodeIndexes.get(spec.nodeName ?? '');
@@ -76,7 +77,7 @@ export function livePodsOf(
       const conditions = fieldOf(entry, 'status', 'conditions');
       const isUnready =
         Array.isArray(conditions) && conditions.some((it) => it?.type === 'Ready' && it.status !== 'True');
-      (successor ? remembered(replaced, successor, () => []) : staying).push(
+      (replacement ? remembered(replaced, replacement, () => []) : staying).push(
         Object.assign(pod, {
           name,
           node,
@@ -86,11 +87,11 @@ export function livePodsOf(
           ownerKind: ownerOf(entry)?.kind,
         }),
       );
-    } else if (!spec.nodeName && !successor && !deletionTimestamp) {
-      const likeness = JSON.stringify([pod, [...pod.requests]], (key, value: unknown) =>
+    } else if (!spec.nodeName && !replacement && !deletionTimestamp) {
+      const signature = JSON.stringify([pod, [...pod.requests]], (key, value: unknown) =>
         ['containers', 'initContainers', 'volumes'].includes(key) ? undefined : value,
       );
-      remembered(waiting, likeness, () => ({ entry, pod, replicas: 0 })).replicas++;
+      remembered(waiting, signature, () => ({ entry, pod, replicas: 0 })).replicas++;
     }
   }
   return { staying, replaced, waiting: [...waiting.values()] };

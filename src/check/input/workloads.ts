@@ -1,22 +1,21 @@
+import { isCustomWorkload } from '../../kube/shapes';
 import type { Path } from '../../kube/json';
 import { podTemplatePath } from '../../kube/pod-spec';
 import type { Labels, PodSpec } from '../../kube/types';
+import { REVISION_LABEL } from '../../kube/well-known';
 import { admitted, preemptionPriorityOf } from './admission';
 import { type Entry, fieldOf, type Inventory } from './inventory';
 import type { Pod, PodReader } from './pod';
-import { isCustomWorkload } from './validate';
-
-export const REVISION_LABEL = 'pod-template-hash';
 
 /** Pods that are waiting for a node, all alike. */
-export interface Applicant {
+export interface PodGroup {
   entry: Entry;
   pod: Pod;
   /** A DaemonSet wants one pod on each node that it can reach. */
   replicas: number | 'per-node';
 }
 
-export interface Workload extends Applicant {
+export interface Workload extends PodGroup {
   /** Where the pod's spec is in the object. */
   path: Path;
   /** That spec as it was written, before admission. */
@@ -47,7 +46,7 @@ function autoscaledMinimum({ object, namespace }: Entry, inventory: Inventory): 
   return autoscaler && fieldOf<number>(autoscaler, 'spec', 'minReplicas');
 }
 
-function replicasOf(entry: Entry, templatePath: Path, inventory: Inventory): Applicant['replicas'] {
+function replicasOf(entry: Entry, templatePath: Path, inventory: Inventory): PodGroup['replicas'] {
   const { kind } = entry.object;
   if (kind === 'DaemonSet') return 'per-node';
   if (kind === 'PodTemplate') return 0;
@@ -62,7 +61,7 @@ function replicasOf(entry: Entry, templatePath: Path, inventory: Inventory): App
   // A manifest leaves the count out when an autoscaler owns it.
   return (
     numberAt(entry, 'replicas') ??
-    Math.max(numberAt(inventory.liveTwinOf(entry), 'replicas') ?? 1, autoscaledMinimum(entry, inventory) ?? 0)
+    Math.max(numberAt(inventory.liveVersionOf(entry), 'replicas') ?? 1, autoscaledMinimum(entry, inventory) ?? 0)
   );
 }
 

@@ -1,10 +1,10 @@
 import type { LabelSelector } from '../../kube/types';
 import { sumOf } from '../collections';
 import { type Entry, fieldOf, titleOf } from '../input/inventory';
-import type { Assessment } from '../survey';
+import type { Assessment } from '../analysis';
 import { plural } from '../words';
 import { countOf, type NumberOrPercent } from './counts';
-import type { Hit, Rule } from './rule';
+import type { Violation, Rule } from './rule';
 
 interface BudgetSpec {
   selector?: LabelSelector;
@@ -25,12 +25,12 @@ function blockingField({ minAvailable, maxUnavailable }: BudgetSpec, pods: numbe
 export const blockedDrain: Rule = {
   id: 'blocked-drain',
   severity: 'error',
-  check: (survey) => {
-    const hits: Hit[] = [];
+  check: (analysis) => {
+    const violations: Violation[] = [];
     const budgetOf = new Map<Assessment, Entry>();
-    for (const budget of survey.inventory.applied('policy/PodDisruptionBudget')) {
+    for (const budget of analysis.inventory.applied('policy/PodDisruptionBudget')) {
       const spec = fieldOf<BudgetSpec>(budget, 'spec') ?? {};
-      const { workloads, others } = survey.select(budget.namespace, spec.selector);
+      const { workloads, others } = analysis.select(budget.namespace, spec.selector);
       const evicted = workloads.filter(isEvicted);
       const subject = budget.isLive ? evicted[0]?.workload.entry : budget;
       if (!subject || (evicted.length === 0 && others.every(({ ownerKind }) => ownerKind === 'DaemonSet'))) continue;
@@ -39,7 +39,7 @@ export const blockedDrain: Rule = {
       const field = blockingField(spec, pods);
       if (field) {
         const whose = budget.isLive ? `the live ${titleOf(budget)} has ` : '';
-        hits.push({
+        violations.push({
           subject,
           path: ['spec', budget.isLive ? 'replicas' : field],
           message: `A drain of its pods' nodes will never finish: ${whose}${field}: ${String(spec[field])}, which allows no eviction among ${plural(pods, 'pod')}.`,
@@ -52,7 +52,7 @@ export const blockedDrain: Rule = {
         const earlier = budgetOf.get(assessment);
         budgetOf.set(assessment, budget);
         if (!earlier) continue;
-        hits.push({
+        violations.push({
           subject: assessment.workload.entry,
           path: [...assessment.workload.path.slice(0, -1), 'metadata', 'labels'],
           message: `A drain of its pods' nodes will fail: Kubernetes evicts no pod that has two budgets, and ${titleOf(earlier)} and ${titleOf(budget)} both select these.`,
@@ -60,6 +60,6 @@ export const blockedDrain: Rule = {
         });
       }
     }
-    return hits;
+    return violations;
   },
 };

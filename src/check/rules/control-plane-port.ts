@@ -17,22 +17,22 @@ function probedPorts({ hostNetwork, containers }: PodSpec): HostPort[] {
 export const controlPlanePort: Rule = {
   id: 'control-plane-port',
   severity: 'error',
-  check: (survey) =>
-    survey.assessments.flatMap(({ workload, spec, ports, eligible }) => {
+  check: (analysis) =>
+    analysis.assessments.flatMap(({ workload, spec, ports, eligible }) => {
       const listeners = new Map([...probedPorts(spec), ...ports].map((it) => [`${it.port}/${it.protocol}`, it]));
       return [...listeners.values()].flatMap((port) => {
-        const owner = ownerOfPort(port, survey.distribution, true);
+        const owner = ownerOfPort(port, analysis.distribution, true);
         if (!owner) return [];
-        const isEverywhere = !!ownerOfPort(port, survey.distribution, false);
+        const isEverywhere = !!ownerOfPort(port, analysis.distribution, false);
         // kube-proxy is itself a workload, and may name its own ports.
         if (owner === workload.entry.object.metadata.name) return [];
-        const nodes = eligible.filter((node) => isEverywhere || survey.nodes.at(node).isControlPlane);
+        const nodes = eligible.filter((node) => isEverywhere || analysis.nodes.at(node).isControlPlane);
         if (nodes.length === 0) return [];
         const orElse = isEverywhere ? '' : ', or keep the pods off control plane nodes';
         return {
           subject: workload.entry,
           path: [...workload.path, 'containers', 0, 'ports'],
-          message: `Host port ${port.port} is used by ${owner} on ${listed(survey.namesOf(nodes))}, where its pods can land. The scheduler does not know that: the pod will fail to bind, or take that traffic.`,
+          message: `Host port ${port.port} is used by ${owner} on ${listed(analysis.namesOf(nodes))}, where its pods can land. The scheduler does not know that: the pod will fail to bind, or take that traffic.`,
           remedy: `Use another port${orElse}.`,
           setting: portSetting(port.name, `to another port${orElse}`),
         };

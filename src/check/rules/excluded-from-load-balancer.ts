@@ -1,10 +1,11 @@
+import { preferredNodeTerms } from '../../kube/predicates';
 import type { Labels } from '../../kube/types';
 import { EXCLUDE_FROM_LOAD_BALANCERS_LABEL } from '../../kube/well-known';
 import { sumOf } from '../collections';
 import { fieldOf, titleOf } from '../input/inventory';
 import { matchesTerm } from '../scheduler/nodes';
-import type { Assessment, Survey } from '../survey';
-import type { Hit, Rule } from './rule';
+import type { Assessment, Analysis } from '../analysis';
+import type { Violation, Rule } from './rule';
 
 interface ServiceSpec {
   type?: string;
@@ -14,8 +15,8 @@ interface ServiceSpec {
 }
 
 /** The eligible nodes that its preferred node affinity ranks first. */
-function favouritesOf({ spec, eligible, workload }: Assessment, { nodes }: Survey): number[] {
-  const preferences = spec.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? [];
+function preferredNodesOf({ spec, eligible, workload }: Assessment, { nodes }: Analysis): number[] {
+  const preferences = preferredNodeTerms(spec);
   if (preferences.length === 0 || workload.replicas === 'per-node') return eligible;
   const scores = eligible.map((node) =>
     sumOf(preferences, ({ weight, preference }) => (matchesTerm(nodes.at(node), preference) ? weight : 0)),
@@ -27,11 +28,11 @@ function favouritesOf({ spec, eligible, workload }: Assessment, { nodes }: Surve
 export const excludedFromLoadBalancer: Rule = {
   id: 'excluded-from-load-balancer',
   severity: 'error',
-  check: (survey) => {
-    const isExcluded = (node: number): boolean => EXCLUDE_FROM_LOAD_BALANCERS_LABEL in survey.nodes.at(node).labels;
-    const areAllExcluded = survey.nodes.all.every((_, node) => isExcluded(node));
+  check: (analysis) => {
+    const isExcluded = (node: number): boolean => EXCLUDE_FROM_LOAD_BALANCERS_LABEL in analysis.nodes.at(node).labels;
+    const areAllExcluded = analysis.nodes.all.every((_, node) => isExcluded(node));
 
-    return survey.inventory.applied('/Service').flatMap((service): Hit[] => {
+    return analysis.inventory.applied('/Service').flatMap((service): Violation[] => {
       const {
         type,
         externalTrafficPolicy,
@@ -40,7 +41,7 @@ export const excludedFromLoadBalancer: Rule = {
       } = fieldOf<ServiceSpec>(service, 'spec') ?? {};
       if (type !== 'LoadBalancer') return [];
       const hasSelector = Object.keys(selector).length > 0;
-      const { workloads, others } = survey.select(
+      const { workloads, others } = analysis.select(
         service.namespace,
         hasSelector ? { matchLabels: selector } : undefined,
       );
@@ -67,7 +68,7 @@ export const excludedFromLoadBalancer: Rule = {
       if (externalTrafficPolicy !== 'Local' || serving.length + others.length === 0) return [];
       if (!others.every(({ node }) => isExcluded(node))) return [];
       const isCertain = serving.every(({ eligible }) => eligible.every(isExcluded));
-      if (!isCertain && !serving.every((it) => favouritesOf(it, survey).every(isExcluded))) return [];
+      if (!isCertain && !serving.every((it) => preferredNodesOf(it, analysis).every(isExcluded))) return [];
       return [
         {
           subject,

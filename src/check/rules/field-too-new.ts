@@ -3,7 +3,7 @@ import { FEATURE_VERSIONS, supports } from '../../distributions/features';
 import { valueAt } from '../../kube/json';
 import type { PodSpec } from '../../kube/types';
 import type { Entry } from '../input/inventory';
-import type { Hit, Rule } from './rule';
+import type { Violation, Rule } from './rule';
 
 type Use = [feature: keyof typeof FEATURE_VERSIONS, field: string, isUsed: unknown];
 
@@ -34,7 +34,7 @@ export const fieldTooNew: Rule = {
   check: ({ assessments, inventory: { input, live } }) => {
     const version = detectKubernetesVersion(live.all('/Node').map(({ object }) => object));
     if (!version) return [];
-    const hitsOn = (subject: Entry, uses: Use[]): Hit[] => {
+    const violationsOn = (subject: Entry, uses: Use[]): Violation[] => {
       const needs = uses.flatMap(([feature, field, isUsed]) =>
         isUsed && !supports(version, feature) ? [`${field} needs ${FEATURE_VERSIONS[feature]}`] : [],
       );
@@ -44,9 +44,9 @@ export const fieldTooNew: Rule = {
       return [{ subject, path: ['spec'], message, remedy, setting: ['cluster.kubernetesVersion', `to "${version}"`] }];
     };
     return [
-      ...assessments.flatMap(({ workload }) => hitsOn(workload.entry, usesInPod(workload.written))),
+      ...assessments.flatMap(({ workload }) => violationsOn(workload.entry, usesInPod(workload.written))),
       ...[...input.all('/Service'), ...input.all('policy/PodDisruptionBudget')].flatMap((it) =>
-        hitsOn(it, usesInSpec(it)),
+        violationsOn(it, usesInSpec(it)),
       ),
     ];
   },

@@ -1,5 +1,5 @@
 import { fieldOf, titleOf } from '../input/inventory';
-import type { Hit, Rule } from './rule';
+import type { Violation, Rule } from './rule';
 import { clusterIpsOf } from './services';
 
 export const immutableClusterIp: Rule = {
@@ -9,10 +9,10 @@ export const immutableClusterIp: Rule = {
     const holders = new Map(
       inventory.live.all('/Service').flatMap((it) => clusterIpsOf(it).map((ip) => [ip, it] as const)),
     );
-    return inventory.input.all('/Service').flatMap((service): Hit[] => {
+    return inventory.input.all('/Service').flatMap((service): Violation[] => {
       if (fieldOf(service, 'spec', 'type') === 'ExternalName') return [];
       const place = { subject: service, path: ['spec', 'clusterIP'] };
-      const live = inventory.liveTwinOf(service);
+      const live = inventory.liveVersionOf(service);
       const [wanted, present] = [clusterIpsOf(service), live ? clusterIpsOf(live) : []];
       // A second family may be added or dropped, but no address may change.
       const changed = wanted.findIndex((ip, index) => ip !== (present[index] ?? ip));

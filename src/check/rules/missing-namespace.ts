@@ -1,4 +1,4 @@
-import type { Hit, Rule } from './rule';
+import type { Violation, Rule } from './rule';
 
 export const missingNamespace: Rule = {
   id: 'missing-namespace',
@@ -8,7 +8,7 @@ export const missingNamespace: Rule = {
     if (!['default', 'kube-system'].every((name) => inventory.live.find('/Namespace', '', name))) return [];
     return assessments
       .filter(({ namespace }) => !inventory.namespaceLabels(namespace))
-      .map(({ workload, namespace }): Hit => ({
+      .map(({ workload, namespace }): Violation => ({
         subject: workload.entry,
         path: ['metadata', 'namespace'],
         message: `The namespace ${namespace} is neither in the cluster nor in the input, so the apply will be refused.`,

@@ -1,14 +1,14 @@
 import type { Path } from '../../kube/json';
 import { templatePathsOf } from '../../kube/pod-spec';
-import { BY_HAND } from '../doubts';
-import type { Survey } from '../survey';
-import type { Hit, Rule } from './rule';
+import { BY_HAND } from '../uncertainties';
+import type { Analysis } from '../analysis';
+import type { Violation, Rule } from './rule';
 
 // A policy's `pattern` looks like a pod too, but starts none.
 const isTemplate = (path: Path): boolean => path.length === 0 || /template$/i.test(String(path.at(-1)));
 
 /** Custom resources that keep a pod somewhere other than `spec.template`. They get no verdict at all. */
-function unassessed({ assessments, inventory }: Survey): Hit[] {
+function unassessed({ assessments, inventory }: Analysis): Violation[] {
   const assessed = new Set(assessments.map(({ workload }) => workload.entry));
   return inventory.input.all().flatMap((subject) => {
     const path = assessed.has(subject) ? undefined : templatePathsOf(subject.object).find(isTemplate);
@@ -21,15 +21,15 @@ function unassessed({ assessments, inventory }: Survey): Hit[] {
 export const notModelled: Rule = {
   id: 'not-modelled',
   severity: 'error',
-  check: (survey) => [
-    ...survey.assessments.flatMap(({ workload, doubts }) =>
-      doubts.map(({ path, reason, remedy }) => ({
+  check: (analysis) => [
+    ...analysis.assessments.flatMap(({ workload, uncertainties }) =>
+      uncertainties.map(({ path, reason, remedy }) => ({
         subject: workload.entry,
         path,
         message: `Whether it fits is unknown: ${reason}.`,
         remedy,
       })),
     ),
-    ...unassessed(survey),
+    ...unassessed(analysis),
   ],
 };

@@ -1,12 +1,12 @@
-import type { Assessment } from '../survey';
+import type { Assessment } from '../analysis';
 import { plural } from '../words';
-import { rivalNames } from './rival-names';
+import { competitorNames } from './competitor-names';
 import type { Rule } from './rule';
 
-function causeOf({ involved, contender }: Assessment): string {
-  const names = rivalNames(involved, contender);
+function causeOf({ involved, competitor }: Assessment): string {
+  const names = competitorNames(involved, competitor);
   if (names) return `where the pods of ${names} land`;
-  const isSelfBound = contender.prospects.isPioneer || contender.prospects.quotas.length > 1;
+  const isSelfBound = competitor.feasibility.followsFirstReplica || competitor.feasibility.limits.length > 1;
   return isSelfBound ? 'where its first pods and the other new pods land' : 'where the other new pods land';
 }
 

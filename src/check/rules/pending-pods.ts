@@ -2,20 +2,20 @@
 import { groupBy } from '../collections';
 import { mostAlone, mostOn } from '../scheduler/at-most';
 import { FILTER, type Filter, FILTER_RULES } from '../scheduler/filters';
-import type { Assessment, Survey } from '../survey';
+import type { Assessment, Analysis } from '../analysis';
 import { plural } from '../words';
 import { portSetting, REFUSALS } from './refusals';
-import { rivalNames } from './rival-names';
-import type { Hit, Rule } from './rule';
+import { competitorNames } from './competitor-names';
+import type { Violation, Rule } from './rule';
 
 /** What stops the replica after the `most` that get a node. */
-export function limitingFilter({ contender: { prospects }, workload }: Assessment, most: number): Filter {
-  const { quotas, nodes, slots, pod } = prospects;
-  const withoutSpreads = quotas.filter(({ filter }) => filter !== FILTER.spread);
-  if (mostAlone(prospects, most + 1, withoutSpreads) > most) return FILTER.spread;
-  if (mostAlone(prospects, most + 1, []) > most) return FILTER.podAntiAffinity;
+export function limitingFilter({ competitor: { feasibility }, workload }: Assessment, most: number): Filter {
+  const { limits, nodes, slots, pod } = feasibility;
+  const withoutSpreads = limits.filter(({ filter }) => filter !== FILTER.spread);
+  if (mostAlone(feasibility, most + 1, withoutSpreads) > most) return FILTER.spread;
+  if (mostAlone(feasibility, most + 1, []) > most) return FILTER.podAntiAffinity;
   if (mostOn(nodes, slots, [], most + 1) > most) return FILTER.podAffinity;
-  if (workload.replicas === 'per-node') return lastFilter(prospects.refusals);
+  if (workload.replicas === 'per-node') return lastFilter(feasibility.refusals);
   return pod.ports.length > 0 ? FILTER.hostPort : FILTER.resources;
 }
 
@@ -24,27 +24,26 @@ const lastFilter = (refusals: Uint8Array): Filter =>
   refusals.reduce((last, it) => Math.max(last, it), FILTER.nodeName) as Filter;
 
 function filterOf(assessment: Assessment): Filter {
-  const { overbooking, most, contender } = assessment;
+  const { shortage, most, competitor } = assessment;
   return (
-    overbooking?.filter ?? (most === 0 ? lastFilter(contender.prospects.refusals) : limitingFilter(assessment, most))
+    shortage?.filter ?? (most === 0 ? lastFilter(competitor.feasibility.refusals) : limitingFilter(assessment, most))
   );
 }
 
-function hitOf(assessment: Assessment, filter: Filter, survey: Survey): Hit {
-  const { workload, contender, overbooking, replicas, most, eligible, ports } = assessment;
-  const { refusals } = contender.prospects;
-  const refused = groupBy(overbooking ? [] : survey.nodes.everyIndex, (node) => refusals[node] ?? 0);
+function violationOf(assessment: Assessment, filter: Filter, analysis: Analysis): Violation {
+  const { workload, competitor, shortage, replicas, most, eligible } = assessment;
+  const { refusals } = competitor.feasibility;
+  const refused = groupBy(shortage ? [] : analysis.nodes.everyIndex, (node) => refusals[node] ?? 0);
   const isFilling = most > 0 && (workload.replicas !== 'per-node' || !refused.has(filter));
   const limited = isFilling ? eligible : (refused.get(filter) ?? []);
-  const { cause, field, remedy, setting } = REFUSALS[filter](assessment, overbooking ? [] : limited, survey);
+  const { cause, field, remedy, setting } = REFUSALS[filter](assessment, shortage ? [] : limited, analysis);
   const place = { subject: workload.entry, path: [...workload.path, ...field] };
 
-  if (overbooking) {
-    const rivals = rivalNames(overbooking.claimants, contender);
-    const message = `Its nodes cannot give ${overbooking.what} both to it and to ${rivals}. Whichever pods come last will stay Pending.`;
+  if (shortage) {
+    const competitors = competitorNames(shortage.requesters, competitor);
+    const message = `Its nodes cannot give ${shortage.what} both to it and to ${competitors}. Whichever pods come last will stay Pending.`;
     if (filter !== FILTER.hostPort) return { ...place, message, remedy, setting };
-    const clashing = ports.find(({ port }) => overbooking.what.includes(` ${port}/`));
-    const other = portSetting(clashing?.name, 'to another port, or keep them on separate nodes');
+    const other = portSetting(shortage.port?.name, 'to another port, or keep them on separate nodes');
     return { ...place, message, remedy: 'Give them different host ports, or separate nodes.', setting: other };
   }
 
@@ -53,7 +52,7 @@ function hitOf(assessment: Assessment, filter: Filter, survey: Survey): Hit {
     .sort(([a], [b]) => b - a)
     .map(
       ([other, nodes]) =>
-        `${plural(nodes.length, 'node')} ${REFUSALS[other as Filter](assessment, nodes, survey).cause}`,
+        `${plural(nodes.length, 'node')} ${REFUSALS[other as Filter](assessment, nodes, analysis).cause}`,
     );
   const outcome = most === 0 ? 'No node can take its pods' : `At most ${most} of its ${replicas} pods can get a node`;
   const causes = [`${plural(limited.length, 'node')} ${cause}`, ...others];
@@ -65,10 +64,10 @@ const filters = new WeakMap<Assessment, Filter>();
 export const pendingPods: Rule[] = Object.values(FILTER).map((filter) => ({
   id: FILTER_RULES[filter],
   severity: 'error',
-  check: (survey) =>
-    survey.assessments.flatMap((assessment) => {
+  check: (analysis) =>
+    analysis.assessments.flatMap((assessment) => {
       if (!assessment.fallsShort) return [];
       if (!filters.has(assessment)) filters.set(assessment, filterOf(assessment));
-      return filters.get(assessment) === filter ? hitOf(assessment, filter, survey) : [];
+      return filters.get(assessment) === filter ? violationOf(assessment, filter, analysis) : [];
     }),
 }));

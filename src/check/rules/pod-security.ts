@@ -1,13 +1,13 @@
 import { DISTRIBUTIONS } from '../../distributions/table';
 import { hostAccessOf, podSecurityLevelOf } from '../../kube/pod-security';
 import { POD_SECURITY_LABEL } from '../../kube/well-known';
-import type { Hit, Rule } from './rule';
+import type { Violation, Rule } from './rule';
 
 export const podSecurity: Rule = {
   id: 'pod-security',
   severity: 'error',
   check: ({ assessments, inventory, distribution }) =>
-    assessments.flatMap(({ workload: { entry, path, written }, namespace }): Hit[] => {
+    assessments.flatMap(({ workload: { entry, path, written }, namespace }): Violation[] => {
       const labelled = inventory.namespaceLabels(namespace)?.[POD_SECURITY_LABEL];
       const byDefault = distribution === DISTRIBUTIONS.talos && namespace !== 'kube-system' ? 'baseline' : 'privileged';
       const level = labelled ?? byDefault;

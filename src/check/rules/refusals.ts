@@ -1,20 +1,21 @@
 // For each of the scheduler's filters: what to say when it is the one that keeps pods Pending.
-import { ROLE_LABELS } from '../../distributions/table';
 import type { Path } from '../../kube/json';
+import { requiredNodeTerms } from '../../kube/predicates';
 import { formatQuantity } from '../../kube/quantity';
 import {
   CONTROL_PLANE_KEY,
   CRITICAL_ADDONS_KEY,
   ETCD_ROLE_KEY,
   LEGACY_ROLE_KEY,
+  ROLE_LABELS,
   UNINITIALIZED_KEY,
 } from '../../kube/well-known';
 import { FILTER, type Filter } from '../scheduler/filters';
 import { untoleratedTaints } from '../scheduler/nodes';
-import type { Assessment, Survey } from '../survey';
+import type { Assessment, Analysis } from '../analysis';
 import { formatTaint, listed } from '../words';
 import { MIGRATE } from './legacy-role-key';
-import type { Setting } from './rule';
+import type { Setting } from '../input/inventory';
 
 export interface Refusal {
   /** Follows "3 nodes", as in "with the taint ...". */
@@ -25,7 +26,7 @@ export interface Refusal {
   setting?: Setting;
 }
 
-type Explain = (assessment: Assessment, nodes: readonly number[], survey: Survey) => Refusal;
+type Explain = (assessment: Assessment, nodes: readonly number[], analysis: Analysis) => Refusal;
 
 const CONTROL_PLANE_TAINTS = [...ROLE_LABELS, ETCD_ROLE_KEY, CRITICAL_ADDONS_KEY];
 const keysOf = (terms: readonly { topologyKey: string }[]): string =>
@@ -36,8 +37,8 @@ export function formatAmount(resource: string, amount: number): string {
   return formatQuantity(nanos, /memory|storage|hugepages/.test(resource) ? 'binary' : 'decimal');
 }
 
-const taint: Explain = ({ spec }, nodes, survey) => {
-  const byNode = nodes.map((node) => untoleratedTaints(spec, survey.nodes.at(node).taints));
+const taint: Explain = ({ spec }, nodes, analysis) => {
+  const byNode = nodes.map((node) => untoleratedTaints(spec, analysis.nodes.at(node).taints));
   const onlyHas = (keys: readonly string[]): boolean =>
     byNode.some((taints) => taints.every(({ key }) => keys.includes(key)));
   const taints = [...new Set(byNode.flat().map(formatTaint))];
@@ -59,8 +60,8 @@ const taint: Explain = ({ spec }, nodes, survey) => {
   };
 };
 
-const resources: Explain = ({ requests, contender }, nodes, { occupancy }) => {
-  const { slots } = contender.prospects;
+const resources: Explain = ({ requests, competitor }, nodes, { occupancy }) => {
+  const { slots } = competitor.feasibility;
   const lacks = [...requests].flatMap(([resource, amount]) => {
     const free = occupancy.free(resource);
     const short = nodes.filter((node) => (free[node] ?? 0) < amount * ((slots[node] ?? 0) + 1));
@@ -126,13 +127,13 @@ export const REFUSALS: Record<Filter, Explain> = {
     field: ['nodeName'],
     remedy: 'Correct nodeName, or remove it and let the scheduler choose.',
   }),
-  [FILTER.nodeSelector]: ({ spec }, nodes, survey) => {
+  [FILTER.nodeSelector]: ({ spec }, nodes, analysis) => {
     const unmet = Object.entries(spec.nodeSelector ?? {}).filter(([key, value]) =>
-      nodes.some((node) => survey.nodes.at(node).labels[key] !== value),
+      nodes.some((node) => analysis.nodes.at(node).labels[key] !== value),
     );
     const isOutdated =
       unmet.some(([key]) => key === LEGACY_ROLE_KEY) &&
-      survey.nodes.all.some(({ labels }) => CONTROL_PLANE_KEY in labels && !(LEGACY_ROLE_KEY in labels));
+      analysis.nodes.all.some(({ labels }) => CONTROL_PLANE_KEY in labels && !(LEGACY_ROLE_KEY in labels));
     return {
       cause: `without the label ${listed(unmet.map(([key, value]) => `${key}=${JSON.stringify(value)}`))}`,
       field: ['nodeSelector'],
@@ -141,7 +142,7 @@ export const REFUSALS: Record<Filter, Explain> = {
     };
   },
   [FILTER.nodeAffinity]: ({ spec }) => {
-    const terms = spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
+    const terms = requiredNodeTerms(spec);
     const keys = [
       ...new Set(
         terms.flatMap((it) => [...(it.matchExpressions ?? []), ...(it.matchFields ?? [])]).map(({ key }) => key),
@@ -157,8 +158,8 @@ export const REFUSALS: Record<Filter, Explain> = {
           : ['placement.affinity', 'to terms that the nodes meet'],
     };
   },
-  [FILTER.cordon]: (_, nodes, survey) => ({
-    cause: `cordoned (${listed(survey.namesOf(nodes))})`,
+  [FILTER.cordon]: (_, nodes, analysis) => ({
+    cause: `cordoned (${listed(analysis.namesOf(nodes))})`,
     field: [],
     remedy: 'Uncordon a node with kubectl uncordon, or add one.',
   }),

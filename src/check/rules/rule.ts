@@ -1,13 +1,10 @@
 import type { Path } from '../../kube/json';
-import type { Entry } from '../input/inventory';
+import type { Entry, Setting } from '../input/inventory';
 import type { Finding } from '../report';
-import type { Survey } from '../survey';
-
-/** How to mend one of our own add-ons: "Set coreDns.`key` `how`." */
-export type Setting = readonly [key: string, how: string];
+import type { Analysis } from '../analysis';
 
 /** A finding, before it has been given its place. */
-export interface Hit {
+export interface Violation {
   /** An object of the manifests, never of the snapshot. */
   subject: Entry;
   path: Path;
@@ -21,5 +18,5 @@ export interface Hit {
 export interface Rule {
   id: string;
   severity: Finding['severity'];
-  check(survey: Survey): Hit[];
+  check(analysis: Analysis): Violation[];
 }

@@ -5,13 +5,13 @@ export const singleNode: Rule = {
   id: 'single-node',
   severity: 'warning',
   check: ({ assessments, nodes }) =>
-    assessments.flatMap(({ workload, replicas, fallsShort, eligible, contender: { prospects } }) => {
+    assessments.flatMap(({ workload, replicas, fallsShort, eligible, competitor: { feasibility } }) => {
       if (replicas < 2 || fallsShort || workload.entry.object.kind.endsWith('Job')) return [];
       // A spread may close a node to the first replica only.
       const later =
-        eligible.length === 1 ? prospects.nodes.filter((node) => prospects.refusals[node] === FILTER.spread) : [];
-      const isHuddled = prospects.isPioneer && prospects.affinity.includes(nodes.each);
-      if (!isHuddled && eligible.length + later.length !== 1) return [];
+        eligible.length === 1 ? feasibility.nodes.filter((node) => feasibility.refusals[node] === FILTER.spread) : [];
+      const sharesOneNode = feasibility.followsFirstReplica && feasibility.affinity.includes(nodes.each);
+      if (!sharesOneNode && eligible.length + later.length !== 1) return [];
       const where =
         eligible.length === 1
           ? `${nodes.at(eligible[0] ?? 0).name}, the only node that can take them`

@@ -1,15 +1,15 @@
 import type { Path } from '../../kube/json';
 import { fieldOf } from '../input/inventory';
 import { keysOf, type Term } from '../input/pod';
-import { REVISION_LABEL } from '../input/workloads';
+import { REVISION_LABEL } from '../../kube/well-known';
 import { mostAlone } from '../scheduler/at-most';
 import { FILTER } from '../scheduler/filters';
-import { prospectsOf } from '../scheduler/prospects';
-import type { Assessment, Survey } from '../survey';
+import { feasibilityOf } from '../scheduler/feasibility';
+import type { Assessment, Analysis } from '../analysis';
 import { plural } from '../words';
 import { countOf, type NumberOrPercent } from './counts';
 import { limitingFilter } from './pending-pods';
-import { rivalNames } from './rival-names';
+import { competitorNames } from './competitor-names';
 import type { Rule } from './rule';
 
 interface Strategy {
@@ -41,59 +41,61 @@ function unavailableOf({ workload: { entry }, replicas }: Assessment): number | 
 const spansRevisions = ({ selector }: Term): boolean => !keysOf(selector).includes(REVISION_LABEL);
 
 /** Why a later update will find no node for its first pod, beside a full set of these. */
-function laterStall(assessment: Assessment, { occupancy, bookings }: Survey): string | undefined {
-  const { workload, contender, replicas, least, most } = assessment;
+function laterStall(assessment: Assessment, { occupancy, shortages }: Analysis): string | undefined {
+  const { workload, competitor, replicas, least, most } = assessment;
   if (least > replicas) return undefined;
-  const emptied = occupancy.withoutPodsBelow(workload.preemptsBelow);
+  const preempted = occupancy.withoutPodsBelow(workload.preemptsBelow);
   const pod = { ...workload.pod, antiAffinity: workload.pod.antiAffinity.filter(spansRevisions) };
-  const prospects = prospectsOf({ pod: { ...pod, spreads: pod.spreads.filter(spansRevisions) }, replicas }, emptied);
+  const feasibility = feasibilityOf(
+    { pod: { ...pod, spreads: pod.spreads.filter(spansRevisions) }, replicas },
+    preempted,
+  );
 
   if (workload.replicas === 'per-node') {
-    const isAlone = prospects.quotas.some(({ filter }) => filter === FILTER.podAntiAffinity);
-    const full = prospects.nodes.filter((node) => isAlone || (prospects.slots[node] ?? 0) < 2);
+    const isAlone = feasibility.limits.some(({ filter }) => filter === FILTER.podAntiAffinity);
+    const full = feasibility.nodes.filter((node) => isAlone || (feasibility.slots[node] ?? 0) < 2);
     const limit = pod.ports.length > 0 ? 'host ports' : isAlone ? 'pod anti-affinity' : 'requests';
     return full.length > 0
       ? `its ${limit} leave no room for a second pod on ${plural(full.length, 'node')}`
       : undefined;
   }
-  if (most <= replicas && mostAlone(prospects, replicas + 1) <= replicas) {
-    const filter = limitingFilter({ ...assessment, contender: { ...contender, prospects } }, replicas);
+  if (most <= replicas && mostAlone(feasibility, replicas + 1) <= replicas) {
+    const filter = limitingFilter({ ...assessment, competitor: { ...competitor, feasibility } }, replicas);
     return `no node can take one more than ${replicas}, because of its ${LIMITS.get(filter) ?? 'requests'}`;
   }
-  const overbooking = emptied === occupancy ? bookings.overbooking(contender, replicas + 1) : undefined;
+  const shortage = preempted === occupancy ? shortages.shortage(competitor, replicas + 1) : undefined;
   return (
-    overbooking &&
-    `no node has ${overbooking.what} for one more, beside ${rivalNames(overbooking.claimants, contender)}`
+    shortage && `no node has ${shortage.what} for one more, beside ${competitorNames(shortage.requesters, competitor)}`
   );
 }
 
 /** Why this very update will find no node, beside the pods that it replaces. */
 function presentStall(
-  { workload, replicas, predecessors, affinity }: Assessment,
+  { workload, replicas, oldPods, affinity }: Assessment,
   unavailable: number,
-  survey: Survey,
+  analysis: Analysis,
 ): string | undefined {
-  const serving = predecessors.filter(({ isReady, isTerminating }) => isReady && !isTerminating);
+  const serving = oldPods.filter(({ isReady, isTerminating }) => isReady && !isTerminating);
   // The controller stops an old pod only while more than this many are available.
   const missing = replicas - unavailable - serving.length;
   if (serving.length === 0 || missing < 0 || workload.replicas === 'per-node') return undefined;
-  const occupancy = survey.occupancy.withoutPodsBelow(workload.preemptsBelow);
-  const prospects = occupancy.visiting(serving, () => prospectsOf(workload, occupancy));
+  const occupancy = analysis.occupancy.withoutPodsBelow(workload.preemptsBelow);
+  const feasibility = occupancy.withPods(serving, () => feasibilityOf(workload, occupancy));
   // What it must be near may be among the new pods, so affinity is given the benefit of the doubt.
-  const most = affinity.length > 0 ? prospects.nodes.length && Infinity : mostAlone(prospects, missing + 1);
+  const most = affinity.length > 0 ? feasibility.nodes.length && Infinity : mostAlone(feasibility, missing + 1);
   return most > missing ? undefined : `no node can take it beside the ${plural(serving.length, 'pod')} now running`;
 }
 
 export const stalledRollout: Rule = {
   id: 'stalled-rollout',
   severity: 'error',
-  check: (survey) =>
-    survey.assessments.flatMap((assessment) => {
+  check: (analysis) =>
+    analysis.assessments.flatMap((assessment) => {
       const { entry } = assessment.workload;
       const unavailable = unavailableOf(assessment);
       if (unavailable === undefined || assessment.fallsShort || assessment.replicas === 0) return [];
-      const now = presentStall(assessment, unavailable, survey);
-      const cause = now ?? (unavailable === 0 ? laterStall(assessment, survey) : undefined);
+      const now = presentStall(assessment, unavailable, analysis);
+      const cause = now ?? (unavailable === 0 ? laterStall(assessment, analysis) : undefined);
       if (!cause) return [];
       return {
         subject: entry,

@@ -1,13 +1,13 @@
 import { isStricter } from '../../kube/pod-security';
 import { MANAGED_BY_LABEL, MANAGER, POD_SECURITY_LABEL } from '../../kube/well-known';
-import type { Hit, Rule } from './rule';
+import type { Violation, Rule } from './rule';
 
 export const tightenedNamespace: Rule = {
   id: 'tightened-namespace',
   severity: 'warning',
   check: ({ inventory }) =>
-    inventory.input.all('/Namespace').flatMap((namespace): Hit[] => {
-      const live = inventory.liveTwinOf(namespace)?.object.metadata;
+    inventory.input.all('/Namespace').flatMap((namespace): Violation[] => {
+      const live = inventory.liveVersionOf(namespace)?.object.metadata;
       const level = namespace.object.metadata.labels?.[POD_SECURITY_LABEL];
       const before = live?.labels?.[POD_SECURITY_LABEL] ?? 'privileged';
       // One that we generated holds only our pods, and its level follows them.

@@ -2,62 +2,72 @@
 import { sumOf } from '../collections';
 import { FILTER } from './filters';
 import { MOST_CELLS, tryEveryOrder } from './orders';
-import type { Prospects } from './prospects';
-import { cellsOf, isOpen, lowestCount, Nest, type Quota, total } from './quotas';
-import { countSlots } from './sweeps';
+import type { Feasibility } from './feasibility';
+import { cellsOf, isOpen, lowestCount, NestedLimits, type DomainLimit, total } from './domain-limits';
+import { countSlots } from './node-loops';
 
-function underQuotas(nodes: readonly number[], slots: Uint16Array, quotas: readonly Quota[], wanted: number): number {
-  if (quotas.length === 0) return Math.min(wanted, countSlots(nodes, slots, wanted));
+function underLimits(
+  nodes: readonly number[],
+  slots: Uint16Array,
+  limits: readonly DomainLimit[],
+  wanted: number,
+): number {
+  if (limits.length === 0) return Math.min(wanted, countSlots(nodes, slots, wanted));
   const room = new Float64Array(nodes.length);
   for (let position = 0; position < nodes.length; position++) room[position] = slots[nodes[position] ?? 0] ?? 0;
-  const floors = new Map<Quota, number>();
-  const bound = (nest: Nest | undefined): number => {
-    if (!nest) return Infinity;
-    const { rising } = nest;
-    const floorOf = (quota: Quota): number => floors.get(quota) ?? quota.floor;
+  const floors = new Map<DomainLimit, number>();
+  const bound = (nested: NestedLimits | undefined): number => {
+    if (!nested) return Infinity;
+    const { rising } = nested;
+    const floorOf = (limit: DomainLimit): number => floors.get(limit) ?? limit.floor;
     // The floor cannot rise past the domain that fills up first.
-    if (rising) floors.set(rising, Infinity).set(rising, lowestCount(rising.counts, nest.fold(room, floorOf)));
-    return total(nest.fold(room, floorOf));
+    if (rising) floors.set(rising, Infinity).set(rising, lowestCount(rising.counts, nested.fold(room, floorOf)));
+    return total(nested.fold(room, floorOf));
   };
-  const most = Math.min(wanted, total(room), ...quotas.map((quota) => bound(Nest.of(nodes, [quota]))));
-  if (quotas.length < 2) return most;
+  const most = Math.min(wanted, total(room), ...limits.map((limit) => bound(NestedLimits.of(nodes, [limit]))));
+  if (limits.length < 2) return most;
 
-  const nested = Math.min(most, bound(Nest.of(nodes, quotas)));
-  if (quotas.some(({ topology }) => topology.size > MOST_CELLS)) return nested;
+  const underAll = Math.min(most, bound(NestedLimits.of(nodes, limits)));
+  if (limits.some(({ topology }) => topology.size > MOST_CELLS)) return underAll;
   const cells = cellsOf(
     nodes,
-    quotas.map(({ topology }) => topology),
+    limits.map(({ topology }) => topology),
   ).map((cell) => ({
     node: cell[0] ?? 0,
     least: 0,
     most: sumOf(cell, (node) => slots[node] ?? 0),
   }));
-  return tryEveryOrder(cells, quotas, nested)?.most ?? nested;
+  return tryEveryOrder(cells, limits, underAll)?.most ?? underAll;
 }
 
-/** The most replicas, up to `wanted`, that some nodes take under some quotas. */
-export function mostOn(nodes: readonly number[], slots: Uint16Array, quotas: readonly Quota[], wanted: number): number {
-  const fixed = quotas.filter(({ countsItself }) => !countsItself);
-  const open = fixed.length > 0 ? nodes.filter((node) => fixed.every((quota) => isOpen(quota, node))) : nodes;
-  return underQuotas(
+/** The most replicas, up to `wanted`, that some nodes take under some limits. */
+export function mostOn(
+  nodes: readonly number[],
+  slots: Uint16Array,
+  limits: readonly DomainLimit[],
+  wanted: number,
+): number {
+  const fixed = limits.filter(({ countsItself }) => !countsItself);
+  const open = fixed.length > 0 ? nodes.filter((node) => fixed.every((limit) => isOpen(limit, node))) : nodes;
+  return underLimits(
     open,
     slots,
-    quotas.filter(({ countsItself }) => countsItself),
+    limits.filter(({ countsItself }) => countsItself),
     wanted,
   );
 }
 
 /** The nodes with a slot whose pod affinity the running pods satisfy. */
-export function partneredNodes({ nodes, affinity, refusals }: Prospects): number[] {
+export function nodesMeetingAffinity({ nodes, affinity, refusals }: Feasibility): number[] {
   return affinity.length > 0 ? nodes.filter((node) => refusals[node] !== FILTER.podAffinity) : nodes;
 }
 
 /** The most replicas, up to `wanted`, that get a node if nothing else is applied. */
-export function mostAlone(prospects: Prospects, wanted: number, quotas = prospects.quotas): number {
-  const { nodes, slots, affinity, isPioneer } = prospects;
+export function mostAlone(feasibility: Feasibility, wanted: number, limits = feasibility.limits): number {
+  const { nodes, slots, affinity, followsFirstReplica } = feasibility;
   let most = 0;
-  for (const choice of isPioneer ? cellsOf(nodes, affinity) : [partneredNodes(prospects)]) {
-    most = Math.max(most, mostOn(choice, slots, quotas, wanted));
+  for (const choice of followsFirstReplica ? cellsOf(nodes, affinity) : [nodesMeetingAffinity(feasibility)]) {
+    most = Math.max(most, mostOn(choice, slots, limits, wanted));
     if (most === wanted) break;
   }
   return most;

@@ -24,7 +24,7 @@ export interface Topology {
 }
 
 /** Where a pod could go in an empty cluster. Pods with the same constraints share one. */
-export interface Reach {
+export interface AllowedNodes {
   nodes: number[];
   /** For each node, the first filter that refuses the pod, or 0. */
   refusals: Uint8Array;
@@ -64,8 +64,8 @@ export class Nodes {
   readonly each: Topology;
   private readonly byTaints: number[][];
   private readonly topologies = new Map<string, Topology>();
-  private readonly reaches = new Map<string, Reach>();
-  private readonly distinctReaches = new Map<string, Reach>();
+  private readonly allowedBySignature = new Map<string, AllowedNodes>();
+  private readonly distinctAllowed = new Map<string, AllowedNodes>();
 
   constructor(entries: readonly Entry[], reader: AmountReader) {
     this.all = entries.map((entry) => {
@@ -106,18 +106,18 @@ export class Nodes {
     });
   }
 
-  reachOf(pod: PodSpec): Reach {
+  allowedFor(pod: PodSpec): AllowedNodes {
     const terms = pod.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
     const signature = JSON.stringify([pod.nodeName, pod.nodeSelector, terms, pod.tolerations]);
-    return remembered(this.reaches, signature, () => {
-      const reach = this.findReach(pod, terms);
+    return remembered(this.allowedBySignature, signature, () => {
+      const allowed = this.findAllowed(pod, terms);
       // Constraints that are written differently often come to the same nodes.
-      const outcome = [reach.refusals, reach.isTolerated].map((marks) => new TextDecoder().decode(marks)).join();
-      return remembered(this.distinctReaches, outcome, () => reach);
+      const outcome = [allowed.refusals, allowed.isTolerated].map((marks) => new TextDecoder().decode(marks)).join();
+      return remembered(this.distinctAllowed, outcome, () => allowed);
     });
   }
 
-  private findReach(pod: PodSpec, terms: NodeSelectorTerm[] | undefined): Reach {
+  private findAllowed(pod: PodSpec, terms: NodeSelectorTerm[] | undefined): AllowedNodes {
     const [refusals, isSelected, isTolerated] = [this.mask(), this.mask(), this.mask()];
     for (const alike of this.byTaints) {
       if (untoleratedTaints(pod, this.at(alike[0] ?? 0).taints).length > 0) continue;

@@ -1,6 +1,6 @@
-import { allowance, lowestCount, type Quota } from './quotas';
+import { allowance, lowestCount, type DomainLimit } from './domain-limits';
 
-/** Nodes that no quota tells apart. */
+/** Nodes that no limit tells apart. */
 export interface Cell {
   /** Any one of them. */
   node: number;
@@ -14,15 +14,15 @@ export const MOST_CELLS = 32;
 const MOST_STEPS = 50_000;
 
 /**
- * Tries every order of placing replicas under several quotas, which can lead each other into a dead end.
+ * Tries every order of placing replicas under several limits, which can lead each other into a dead end.
  * Returns the fewest and the most that get placed, or nothing when there are too many orders.
  */
 export function tryEveryOrder(
   cells: readonly Cell[],
-  quotas: readonly Quota[],
+  limits: readonly DomainLimit[],
   wanted: number,
 ): { least: number; most: number } | undefined {
-  const stepsPerState = quotas.reduce((sum, { topology }) => sum + topology.size, cells.length);
+  const stepsPerState = limits.reduce((sum, { topology }) => sum + topology.size, cells.length);
   let steps = 0;
   let least: number | undefined;
   let states = [cells.map(() => 0)];
@@ -30,7 +30,7 @@ export function tryEveryOrder(
     const next = new Map<string, number[]>();
     for (const state of states) {
       if ((steps += stepsPerState) > MOST_STEPS) return undefined;
-      const isOpen = openCells(cells, quotas, state);
+      const isOpen = openCells(cells, limits, state);
       if (!cells.some((cell, index) => isOpen[index] && (state[index] ?? 0) < cell.least)) least ??= placed;
       cells.forEach((cell, index) => {
         const count = state[index] ?? 0;
@@ -45,14 +45,14 @@ export function tryEveryOrder(
   return { least: least ?? wanted, most: wanted };
 }
 
-function openCells(cells: readonly Cell[], quotas: readonly Quota[], state: readonly number[]): boolean[] {
+function openCells(cells: readonly Cell[], limits: readonly DomainLimit[], state: readonly number[]): boolean[] {
   const isOpen = cells.map(() => true);
-  for (const quota of quotas) {
-    const domains = cells.map(({ node }) => quota.topology.domainOf[node] ?? 0);
-    const gains = new Int32Array(quota.topology.size);
+  for (const limit of limits) {
+    const domains = cells.map(({ node }) => limit.topology.domainOf[node] ?? 0);
+    const gains = new Int32Array(limit.topology.size);
     domains.forEach((domain, index) => (gains[domain] = (gains[domain] ?? 0) + (state[index] ?? 0)));
-    const floor = quota.hasFixedFloor ? 0 : lowestCount(quota.counts, gains);
-    domains.forEach((domain, index) => (isOpen[index] &&= (gains[domain] ?? 0) < allowance(quota, domain, floor)));
+    const floor = limit.hasFixedFloor ? 0 : lowestCount(limit.counts, gains);
+    domains.forEach((domain, index) => (isOpen[index] &&= (gains[domain] ?? 0) < allowance(limit, domain, floor)));
   }
   return isOpen;
 }

@@ -17,7 +17,7 @@ export function portsClash(a: HostPort, b: HostPort): boolean {
 const pairsOf = (labels: Labels): string[] => Object.entries(labels).map(([key, value]) => `${key}=${value}`);
 
 /** Sets of label pairs. A selected pod has one pair from each set. */
-function cluesOf(selector: LabelSelector): string[][] {
+function requiredPairsOf(selector: LabelSelector): string[][] {
   const choices = (selector.matchExpressions ?? []).filter(({ operator }) => operator === 'In');
   return [
     ...pairsOf(selector.matchLabels ?? {}).map((pair) => [pair]),
@@ -53,7 +53,7 @@ export class PodIndex<T extends Pod> {
   selectedBy(term: Omit<Term, 'topologyKey'>): T[] {
     if (!term.selector) return [];
     const size = (sets: Set<T>[]): number => sets.reduce((sum, set) => sum + set.size, 0);
-    const fewest = cluesOf(term.selector)
+    const fewest = requiredPairsOf(term.selector)
       .map((pairs) => pairs.flatMap((pair) => this.byLabel.get(pair) ?? []))
       .reduce((best, sets) => (size(sets) < size(best) ? sets : best));
     return fewest.flatMap((set) => [...set].filter((pod) => this.selects(term, pod)));
@@ -65,7 +65,7 @@ export class PodIndex<T extends Pod> {
   }
 
   /** The pods that may not share a domain with this one, by its own anti-affinity or by theirs. */
-  enemiesOf(pod: Pod): { topologyKey: string; pods: T[] }[] {
+  antiAffinePodsOf(pod: Pod): { topologyKey: string; pods: T[] }[] {
     if (pod.spec.nodeName) return [];
     const theirs = [EVERY_POD, ...pairsOf(pod.labels)]
       .flatMap((pair) => [...(this.byRepelledLabel.get(pair)?.values() ?? [])])
@@ -83,7 +83,7 @@ export class PodIndex<T extends Pod> {
   private setsFor(pod: T): Set<T>[] {
     const repelling = pod.antiAffinity.flatMap((term) => {
       const signature = JSON.stringify(term);
-      return ((term.selector && cluesOf(term.selector)[0]) ?? []).map((pair) => {
+      return ((term.selector && requiredPairsOf(term.selector)[0]) ?? []).map((pair) => {
         const terms = remembered(this.byRepelledLabel, pair, () => new Map<string, { term: Term; pods: Set<T> }>());
         return remembered(terms, signature, () => ({ term, pods: new Set<T>() })).pods;
       });

@@ -1,33 +1,29 @@
 import { ownerOfPort } from '../../distributions/ports';
+import { MOVING_HOST_PORTS } from '../../kube/hazards';
 import { hostPortsOf } from '../../kube/pod-spec';
+import { onlyOnControlPlane, requiredNodeTerms } from '../../kube/predicates';
 import { distributionOf, mayRunOnControlPlane } from '../../placement/cluster';
 import type { Check } from './subject';
 
+/** Kubernetes lets a pod declare one port twice, but our servers bind every port that they declare. */
 export const checkListeners: Check = ({ pod, portPaths }, { diagnostics }) => {
   const listeners = new Map<string, string | undefined>();
-  for (const { name, containerPort, hostPort, protocol = 'TCP' } of pod.containers.flatMap(
-    ({ ports }) => ports ?? [],
-  )) {
-    const path = portPaths?.[name ?? ''] ?? [];
-    const claims = [`port ${containerPort}/${protocol}`, ...(hostPort ? [`host port ${hostPort}/${protocol}`] : [])];
-    const taken = claims.find((claim) => listeners.has(claim));
-    if (taken)
-      diagnostics.error(path, `${name} and ${listeners.get(taken)} both use ${taken}. Choose another for one.`);
-    for (const claim of claims) listeners.set(claim, name);
-    if (pod.hostNetwork && hostPort && hostPort !== containerPort) {
-      diagnostics.error(path, `on the host network, hostPort ${hostPort} must equal containerPort ${containerPort}.`);
+  // On the host network these are host ports, which `checkPod` compares.
+  const declared = pod.hostNetwork ? [] : pod.containers.flatMap(({ ports }) => ports ?? []);
+  for (const { name, containerPort, protocol = 'TCP' } of declared) {
+    const port = `port ${containerPort}/${protocol}`;
+    if (listeners.has(port)) {
+      const message = `${name} and ${listeners.get(port)} both use ${port}. Choose another for one.`;
+      diagnostics.error('invalid-pod', portPaths?.[name ?? ''] ?? [], message);
     }
+    listeners.set(port, name);
   }
 };
 
-export const checkSysctls: Check = ({ pod }, { diagnostics }) => {
-  const sysctl = pod.securityContext?.sysctls?.find(({ name }) => name.startsWith('net.'));
-  if (pod.hostNetwork && sysctl) {
-    diagnostics.error([], `the sysctl ${sysctl.name} is refused on the host network. Remove one of the two.`);
-  }
-};
-
-export const checkHostPorts: Check = ({ pod, portPaths, serves }, { props: { cluster, placement }, diagnostics }) => {
+export const checkHostPorts: Check = (
+  { object, pod, portPaths, serves },
+  { props: { cluster, placement }, diagnostics },
+) => {
   const distribution = distributionOf(cluster);
   const onControlPlane = mayRunOnControlPlane(pod, cluster);
   const hostPorts = hostPortsOf(pod);
@@ -37,9 +33,14 @@ export const checkHostPorts: Check = ({ pod, portPaths, serves }, { props: { clu
     const path = portPaths?.[name] ?? [];
     const owner = ownerOfPort(hostPort, distribution, onControlPlane);
     if (owner && ownerOfPort(hostPort, distribution, false)) {
-      diagnostics.error(path, `port ${port} of every node belongs to ${owner}. Choose another port.`);
+      diagnostics.error(
+        'control-plane-port',
+        path,
+        `port ${port} of every node belongs to ${owner}. Choose another port.`,
+      );
     } else if (owner) {
       diagnostics.error(
+        'control-plane-port',
         path,
         `port ${port} of a control plane node belongs to ${owner}, and the pods may run there. ` +
           'Choose another port, or set placement.controlPlane: avoid.',
@@ -47,11 +48,13 @@ export const checkHostPorts: Check = ({ pod, portPaths, serves }, { props: { clu
     }
   }
 
-  if (serves && hostPorts.length > 0 && ['allow', 'prefer'].includes(placement.controlPlane ?? '')) {
-    diagnostics.warn(
-      ['placement', 'controlPlane'],
-      `with ${placement.controlPlane}, pods on host ports can land on any node, so the addresses that serve move when ` +
-        'they do. Use require, or pin the nodes with placement.nodeSelector.',
-    );
+  const isPinned = !!placement.nodeSelector || requiredNodeTerms(placement).length > 0 || onlyOnControlPlane(pod);
+  const mayMove =
+    ['allow', 'prefer'].includes(placement.controlPlane ?? '') || (object.kind === 'Deployment' && !isPinned);
+  if (serves && hostPorts.length > 0 && mayMove) {
+    const remedy = 'Use require, or pin the nodes with placement.nodeSelector.';
+    diagnostics.warn('moving-host-ports', ['placement', 'controlPlane'], `${MOVING_HOST_PORTS} ${remedy}`);
   }
 };
+
+export { checkPod as checkSysctls } from './structure';

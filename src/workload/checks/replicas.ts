@@ -11,12 +11,14 @@ export const checkReplicas: Check = ({ object, pod, podLabels, scalesUpTo, serve
   const room = `each pod needs a control plane node of its own, and cluster.controlPlaneNodes is ${ceiling}`;
   if (ceiling && typeof replicas === 'number' && replicas > ceiling) {
     const fix = 'kind' in context.props ? 'Lower it, or use kind: DaemonSet.' : 'Lower it.';
-    diagnostics.error(['replicas'], `${replicas} replicas cannot all run: ${room}. ${fix}`);
+    diagnostics.error('too-many-replicas', ['replicas'], `${replicas} replicas cannot all run: ${room}. ${fix}`);
   }
 
-  if (serves && replicas === 0) diagnostics.warn(['replicas'], 'is 0, so nothing will answer. Raise it.');
+  if (serves && replicas === 0)
+    diagnostics.warn('no-replicas', ['replicas'], 'is 0, so nothing will answer. Raise it.');
   else if (serves && ceiling && typeof replicas === 'number' && replicas < ceiling && hostPortsOf(pod).length > 0) {
     diagnostics.warn(
+      'moving-host-ports',
       ['replicas'],
       `only ${replicas} of the ${ceiling} control plane nodes will serve on host ports, and which ones can change. ` +
         'Use kind: DaemonSet, so that all do.',
@@ -27,21 +29,27 @@ export const checkReplicas: Check = ({ object, pod, podLabels, scalesUpTo, serve
   const { replicas: most, path } = scalesUpTo;
   if (ceiling !== undefined) {
     if (most > ceiling)
-      diagnostics.warn(path, `lets autoscaling ask for more replicas than can run: ${room}. Lower it to that.`);
+      diagnostics.warn(
+        'too-many-replicas',
+        path,
+        `lets autoscaling ask for more replicas than can run: ${room}. Lower it to that.`,
+      );
   } else if (isOnePerNode(pod, podLabels)) {
     diagnostics.warn(
+      'too-many-replicas',
       path,
       'each pod needs a node of its own. Keep this within the number of nodes that the placement allows.',
     );
   } else if (most === Infinity && (onlyOnControlPlane(pod) || context.props.placement.nodeSelector)) {
     diagnostics.warn(
+      'too-many-replicas',
       path,
       'is not set, so replicas grow with all nodes while the placement confines them to a few, until they stay Pending. Set it.',
     );
   }
 };
 
-export const checkRollout: Check = ({ object, pod, podLabels, serves }, context) => {
+export const checkRollout: Check = ({ object, pod, podLabels, serves, singleWriter }, context) => {
   const { diagnostics } = context;
   const isDeployment = object.kind === 'Deployment';
   const rolling = valueAt(object, ['spec', isDeployment ? 'strategy' : 'updateStrategy', 'rollingUpdate']);
@@ -49,14 +57,16 @@ export const checkRollout: Check = ({ object, pod, podLabels, serves }, context)
 
   if (keepsAllPods && isOnePerNode(pod, podLabels)) {
     diagnostics.warn(
+      'stalled-rollout',
       [],
       'each pod needs a node of its own, so a rollout stalls once no node is free for a new one. ' +
         "Also patch the strategy's rollingUpdate to maxSurge: 0 and maxUnavailable: 1.",
     );
   }
   const pods = isDeployment ? valueAt(object, ['spec', 'replicas']) : replicaCeiling(context, pod, podLabels);
-  if (serves && pods === 1 && !keepsAllPods) {
+  if (serves && !singleWriter && pods === 1 && !keepsAllPods) {
     diagnostics.warn(
+      'rollout-gap',
       ['replicas'],
       'the only pod must stop before its successor can start, so every rollout leaves a gap. ' +
         'Run two, on two nodes, to avoid it.',

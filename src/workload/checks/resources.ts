@@ -8,6 +8,7 @@ export const checkGuarantees: Check = ({ pod, resources, resourcesPath }, { prop
   if (diagnostics.errors.some(({ path }) => path.join() === resourcesPath.join())) return;
   for (const { name } of allContainers(pod).filter((container) => !isGuaranteed(container))) {
     diagnostics.error(
+      'not-guaranteed',
       resourcesPath,
       `the container ${name} needs CPU and memory limits equal to its requests for the pod to be Guaranteed. ` +
         `Give it those, or set ${[...resourcesPath, 'qos'].join('.')}: burstable.`,
@@ -23,6 +24,7 @@ export const checkGoRuntime: Check = ({ pod, resourcesPath }, { diagnostics }) =
     const isTooHigh = told?.value?.replace(/^\d+/, '') === unit && parseInt(told.value) > parseInt(value) / 0.9;
     if (!told || isTooHigh) {
       diagnostics.warn(
+        'go-runtime-limit',
         ['env'],
         `${name} does not follow the container's limit, so Go may be throttled or killed. ` +
           `Set limits through ${resourcesPath.join('.')}, which keeps them in step.`,

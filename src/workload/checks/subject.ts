@@ -13,6 +13,8 @@ export interface WorkloadNotes {
   scalesUpTo?: { replicas: number; path: Path };
   /** Whether it takes traffic on its host ports, if it has any. */
   serves?: boolean;
+  /** Whether its storage allows only one pod, so that a second is no remedy. */
+  singleWriter?: boolean;
   /** Whether the control plane's own pods must come before it. */
   yieldsToControlPlane?: boolean;
 }

@@ -1,14 +1,14 @@
 // What the model of the scheduler leaves out, where it could change a verdict.
+import { isCustomWorkload } from '../kube/shapes';
 import type { Path } from '../kube/json';
 import { matchesSelector } from '../kube/selectors';
 import { PRIORITY_CLASS, RUNTIME_CLASS, SYSTEM_PRIORITIES } from './input/admission';
 import { fieldOf, type Inventory, NAMESPACE_NAME_LABEL } from './input/inventory';
 import { keysOf, type Pod, type Term } from './input/pod';
-import { isCustomWorkload } from './input/validate';
 import type { Workload } from './input/workloads';
-import type { Rivals } from './scheduler/rivals';
+import type { Competitors } from './scheduler/competitors';
 
-export interface Doubt {
+export interface Uncertainty {
   reason: string;
   remedy: string;
   /** Where it is in the object. */
@@ -32,8 +32,8 @@ export const BY_HAND = 'Make sure of it yourself, then ignore the rule not-model
 const needsNamespaceLabels = ({ namespaceSelector }: Term): boolean =>
   keysOf(namespaceSelector).some((key) => key !== NAMESPACE_NAME_LABEL);
 
-function* ofSpec({ entry, path, written }: Workload): Generator<Doubt> {
-  const doubt = (field: Path, reason: string, couldHelp = false): Doubt => ({
+function* ofSpec({ entry, path, written }: Workload): Generator<Uncertainty> {
+  const uncertainty = (field: Path, reason: string, couldHelp = false): Uncertainty => ({
     path: [...path, ...field],
     reason,
     remedy: BY_HAND,
@@ -42,33 +42,37 @@ function* ofSpec({ entry, path, written }: Workload): Generator<Doubt> {
   if (isCustomWorkload(entry.object)) {
     const { apiVersion, kind } = entry.object;
     yield {
-      ...doubt([], `${kind} of ${apiVersion} is not a built-in kind, and its controller may change the pods`, true),
+      ...uncertainty(
+        [],
+        `${kind} of ${apiVersion} is not a built-in kind, and its controller may change the pods`,
+        true,
+      ),
       path: ['kind'],
     };
   }
   if (written.schedulerName && written.schedulerName !== 'default-scheduler' && !written.nodeName) {
-    yield doubt(['schedulerName'], `its pods go to another scheduler, ${String(written.schedulerName)}`, true);
+    yield uncertainty(['schedulerName'], `its pods go to another scheduler, ${String(written.schedulerName)}`, true);
   }
   if (fieldOf(entry, ...path, 'schedulingGates', 0)) {
-    yield doubt(['schedulingGates'], 'its pods wait until something removes their scheduling gates');
+    yield uncertainty(['schedulingGates'], 'its pods wait until something removes their scheduling gates');
   }
   if (fieldOf(entry, ...path, 'resourceClaims', 0))
-    yield doubt(['resourceClaims'], 'its pods claim devices, which are not modelled');
+    yield uncertainty(['resourceClaims'], 'its pods claim devices, which are not modelled');
 
   const volumes = written.volumes ?? [];
   const attached = volumes.findIndex((volume) => ATTACHED_VOLUMES.some((source) => volume[source]));
   const whyVolumes = 'may exist or attach only on some nodes, and volumes are not modelled';
-  if (attached >= 0) yield doubt(['volumes', attached], `the volume ${volumes[attached]?.name} ${whyVolumes}`);
+  if (attached >= 0) yield uncertainty(['volumes', attached], `the volume ${volumes[attached]?.name} ${whyVolumes}`);
   else if (fieldOf(entry, 'spec', 'volumeClaimTemplates', 0)) {
-    yield { ...doubt([], `its claimed volumes ${whyVolumes}`), path: ['spec', 'volumeClaimTemplates'] };
+    yield { ...uncertainty([], `its claimed volumes ${whyVolumes}`), path: ['spec', 'volumeClaimTemplates'] };
   }
 
   const rules = JSON.stringify([written.affinity, written.topologySpreadConstraints]);
   const perPod = PER_POD_LABELS.find((key) => rules.includes(`"${key}"`));
-  if (perPod) yield doubt([], `it selects pods by ${perPod}, which differs from replica to replica`, true);
+  if (perPod) yield uncertainty([], `it selects pods by ${perPod}, which differs from replica to replica`, true);
 }
 
-function* ofAdmission({ entry, path, written }: Workload, inventory: Inventory): Generator<Doubt> {
+function* ofAdmission({ entry, path, written }: Workload, inventory: Inventory): Generator<Uncertainty> {
   const runtime = String(written.runtimeClassName ?? '');
   if (runtime && !inventory.findApplied(RUNTIME_CLASS, '', runtime)) {
     yield {
@@ -102,29 +106,29 @@ function* ofAdmission({ entry, path, written }: Workload, inventory: Inventory):
   }
 }
 
-export class Doubts {
+export class Uncertainties {
   /** Anti-affinity terms, of any pod, that choose namespaces by their labels. */
   private readonly scopedTerms: Term[];
 
   constructor(
     private readonly inventory: Inventory,
-    private readonly rivals: Rivals,
-    residents: readonly Pod[],
+    private readonly competitors: Competitors,
+    running: readonly Pod[],
   ) {
-    const terms = [...residents, ...rivals.all].flatMap(({ antiAffinity }) =>
+    const terms = [...running, ...competitors.all].flatMap(({ antiAffinity }) =>
       antiAffinity.filter(needsNamespaceLabels),
     );
     this.scopedTerms = [...new Map(terms.map((term) => [JSON.stringify(term), term])).values()];
   }
 
-  about(workload: Workload): Doubt[] {
+  about(workload: Workload): Uncertainty[] {
     return [...ofSpec(workload), ...ofAdmission(workload, this.inventory), ...this.ofNamespaces(workload)];
   }
 
-  private ofNamespaces({ pod, path }: Workload): Doubt[] {
+  private ofNamespaces({ pod, path }: Workload): Uncertainty[] {
     const selected = [...pod.affinity, ...pod.antiAffinity].filter(needsNamespaceLabels).flatMap((term) => {
       const anywhere = { ...term, namespaceSelector: {} };
-      return [...this.rivals.occupancy.pods.selectedBy(anywhere), ...this.rivals.index.selectedBy(anywhere)];
+      return [...this.competitors.occupancy.pods.selectedBy(anywhere), ...this.competitors.index.selectedBy(anywhere)];
     });
     const isRepelled = this.scopedTerms.some(({ selector }) => matchesSelector(pod.labels, selector));
     const unseen = [...selected, ...(isRepelled ? [pod] : [])].find(

@@ -1,27 +1,27 @@
 // The scheduler's filters, for one workload against the pods that are running.
 import type { Pod, Spread } from '../input/pod';
-import type { Applicant } from '../input/workloads';
+import type { PodGroup } from '../input/workloads';
 import { FILTER, type Filter } from './filters';
-import { domainsOf, type Reach, type Topology } from './nodes';
+import { domainsOf, type AllowedNodes, type Topology } from './nodes';
 import type { Occupancy } from './occupancy';
-import { isOpen, lowestCount, type Quota, UNCOUNTED } from './quotas';
-import { fillSlots, fitResource, marked } from './sweeps';
+import { isOpen, lowestCount, type DomainLimit, UNCOUNTED } from './domain-limits';
+import { fillSlots, fitResource, marked } from './node-loops';
 
-export interface Prospects {
+export interface Feasibility {
   pod: Pod;
   replicas: number;
-  reach: Reach;
+  allowed: AllowedNodes;
   /** For each node, the first filter that refuses the first replica, or 0. */
   refusals: Uint8Array;
   /** How many replicas each node has room and ports for. */
   slots: Uint16Array;
   /** The nodes that have a slot. Pod affinity or a spread may still refuse them. */
   nodes: number[];
-  quotas: Quota[];
+  limits: DomainLimit[];
   /** The topologies of its pod affinity terms. */
   affinity: Topology[];
   /** Whether its affinity is to itself alone so far, so that the first replica chooses where all go. */
-  isPioneer: boolean;
+  followsFirstReplica: boolean;
 }
 
 const MOST_SLOTS = 0xffff;
@@ -32,12 +32,12 @@ export function beside(topologies: readonly Topology[], nodes: readonly number[]
   return (node) => marks.every(({ domainOf, isMarked }) => isMarked[domainOf[node] ?? 0]);
 }
 
-function spreadQuota(
+function spreadLimit(
   spread: Spread,
-  { pod, replicas }: Omit<Applicant, 'entry'>,
-  reach: Reach,
+  { pod, replicas }: Omit<PodGroup, 'entry'>,
+  allowed: AllowedNodes,
   occupancy: Occupancy,
-): Quota[] {
+): DomainLimit[] {
   const { nodes, pods } = occupancy;
   // A DaemonSet gives each pod an affinity to its own node, which is then the only one counted.
   const seesOneNode = replicas === 'per-node' && spread.honorsAffinity;
@@ -46,8 +46,8 @@ function spreadQuota(
   const { domainOf, size } = topology;
 
   const needed = [
-    ...(spread.honorsAffinity ? [reach.isSelected] : []),
-    ...(spread.honorsTaints ? [reach.isTolerated] : []),
+    ...(spread.honorsAffinity ? [allowed.isSelected] : []),
+    ...(spread.honorsTaints ? [allowed.isTolerated] : []),
     ...pod.spreads.map(({ topologyKey }) => nodes.topology(topologyKey).domainOf),
   ];
   const counted = needed.reduce((some, marks) => marked(some, marks), nodes.everyIndex);
@@ -79,7 +79,7 @@ function spreadQuota(
   ];
 }
 
-function antiAffinityQuotas(pod: Pod, { nodes, pods }: Occupancy): Quota[] {
+function antiAffinityLimits(pod: Pod, { nodes, pods }: Occupancy): DomainLimit[] {
   return pod.antiAffinity
     .filter((term) => !pod.spec.nodeName && pods.selects(term, pod))
     .map((term) => {
@@ -98,63 +98,63 @@ function antiAffinityQuotas(pod: Pod, { nodes, pods }: Occupancy): Quota[] {
     });
 }
 
-export function prospectsOf(applicant: Omit<Applicant, 'entry'>, occupancy: Occupancy): Prospects {
-  const { pod } = applicant;
+export function feasibilityOf(group: Omit<PodGroup, 'entry'>, occupancy: Occupancy): Feasibility {
+  const { pod } = group;
   const { nodes, pods } = occupancy;
-  const reach = nodes.reachOf(pod.spec);
-  const refusals = reach.refusals.slice();
+  const allowed = nodes.allowedFor(pod.spec);
+  const refusals = allowed.refusals.slice();
   const slots = new Uint16Array(nodes.count);
   const refuse = (node: number, filter: Filter): void => {
     refusals[node] ||= filter;
     slots[node] = 0;
   };
 
-  const most = applicant.replicas === 'per-node' || pod.ports.length > 0 ? 1 : MOST_SLOTS;
-  fillSlots(reach.nodes, slots, most);
+  const most = group.replicas === 'per-node' || pod.ports.length > 0 ? 1 : MOST_SLOTS;
+  fillSlots(allowed.nodes, slots, most);
   for (const port of pod.ports) for (const { node } of pods.holdersOf(port)) refuse(node, FILTER.hostPort);
   for (const [resource, amount] of pod.requests) {
-    fitResource(reach.nodes, slots, refusals, FILTER.resources, occupancy.free(resource), amount);
+    fitResource(allowed.nodes, slots, refusals, FILTER.resources, occupancy.free(resource), amount);
   }
-  for (const { topologyKey, pods: enemies } of pods.enemiesOf(pod)) {
-    if (enemies.length === 0) continue;
+  for (const { topologyKey, pods: antiAffine } of pods.antiAffinePodsOf(pod)) {
+    if (antiAffine.length === 0) continue;
     const isTaken = beside(
       [nodes.topology(topologyKey)],
-      enemies.map(({ node }) => node),
+      antiAffine.map(({ node }) => node),
     );
-    for (const node of reach.nodes) if (isTaken(node)) refuse(node, FILTER.podAntiAffinity);
+    for (const node of allowed.nodes) if (isTaken(node)) refuse(node, FILTER.podAntiAffinity);
   }
 
   const affinity = pod.affinity.map(({ topologyKey }) => nodes.topology(topologyKey));
-  const partners = pods.selectedByAll(pod.affinity).map(({ node }) => node);
-  const isPioneer =
+  const affinityTargets = pods.selectedByAll(pod.affinity).map(({ node }) => node);
+  const followsFirstReplica =
     affinity.length > 0 &&
     pod.affinity.every((term) => pods.selects(term, pod)) &&
-    !partners.some((node) => affinity.some(({ domainOf }) => domainOf[node]));
+    !affinityTargets.some((node) => affinity.some(({ domainOf }) => domainOf[node]));
   for (const { domainOf } of affinity)
-    for (const node of marked(reach.nodes, domainOf, false)) refuse(node, FILTER.podAffinity);
-  if (affinity.length > 0 && !isPioneer) {
-    const hasPartner = beside(affinity, partners);
-    for (const node of reach.nodes) if (!hasPartner(node)) refusals[node] ||= FILTER.podAffinity;
+    for (const node of marked(allowed.nodes, domainOf, false)) refuse(node, FILTER.podAffinity);
+  if (affinity.length > 0 && !followsFirstReplica) {
+    const hasTarget = beside(affinity, affinityTargets);
+    for (const node of allowed.nodes) if (!hasTarget(node)) refusals[node] ||= FILTER.podAffinity;
   }
 
   for (const { topologyKey } of pod.spreads) {
     const { domainOf } = nodes.topology(topologyKey);
-    for (const node of marked(reach.nodes, domainOf, false)) refuse(node, FILTER.spread);
+    for (const node of marked(allowed.nodes, domainOf, false)) refuse(node, FILTER.spread);
   }
-  const spreads = pod.spreads.flatMap((spread) => spreadQuota(spread, applicant, reach, occupancy));
-  for (const quota of spreads) {
-    for (const node of reach.nodes.filter((it) => !isOpen(quota, it))) refusals[node] ||= FILTER.spread;
+  const spreads = pod.spreads.flatMap((spread) => spreadLimit(spread, group, allowed, occupancy));
+  for (const limit of spreads) {
+    for (const node of allowed.nodes.filter((it) => !isOpen(limit, it))) refusals[node] ||= FILTER.spread;
   }
 
   return {
     pod,
-    replicas: applicant.replicas === 'per-node' ? reach.nodes.length : applicant.replicas,
-    reach,
+    replicas: group.replicas === 'per-node' ? allowed.nodes.length : group.replicas,
+    allowed,
     refusals,
     slots,
-    nodes: marked(reach.nodes, slots),
-    quotas: [...antiAffinityQuotas(pod, occupancy), ...spreads],
+    nodes: marked(allowed.nodes, slots),
+    limits: [...antiAffinityLimits(pod, occupancy), ...spreads],
     affinity,
-    isPioneer,
+    followsFirstReplica,
   };
 }

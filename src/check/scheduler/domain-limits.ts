@@ -9,7 +9,7 @@ export const UNCOUNTED = -1;
  * A limit on the pods in each domain: at most `maxSkew` more than the floor, which is the emptiest domain's count.
  * A hard spread is one. So is anti-affinity among replicas, with a skew of 1 over a floor that stays at 0.
  */
-export interface Quota {
+export interface DomainLimit {
   filter: Filter;
   term: Term;
   topology: Topology;
@@ -32,29 +32,29 @@ export function lowestCount(counts: Int32Array, gains?: ArrayLike<number>): numb
 }
 
 /** How many more pods a domain takes while the floor is where it is. */
-export function allowance({ counts, maxSkew }: Quota, domain: number, floor: number): number {
+export function allowance({ counts, maxSkew }: DomainLimit, domain: number, floor: number): number {
   const count = counts[domain] ?? UNCOUNTED;
   return count === UNCOUNTED ? Infinity : Math.max(0, floor + maxSkew - count);
 }
 
-/** Whether a node takes the first replica, even after `arrivals` other pods that are counted have come to its domain. */
-export function isOpen(quota: Quota, node: number, arrivals = 0): boolean {
-  const floor = quota.floor + (quota.countsItself ? 0 : 1) - arrivals;
-  return allowance(quota, quota.topology.domainOf[node] ?? 0, floor) > 0;
+/** Whether a node takes the first replica, even after `countedOthers` other pods that are counted have come to its domain. */
+export function isOpen(limit: DomainLimit, node: number, countedOthers = 0): boolean {
+  const floor = limit.floor + (limit.countsItself ? 0 : 1) - countedOthers;
+  return allowance(limit, limit.topology.domainOf[node] ?? 0, floor) > 0;
 }
 
-/** Quotas whose domains lie inside one another, as nodes do in zones. What they allow is then a sum of minimums. */
-export class Nest {
+/** Limits whose domains lie inside one another, as nodes do in zones. What they allow is then a sum of minimums. */
+export class NestedLimits {
   private constructor(
     /** From the finest to the coarsest. */
-    readonly quotas: readonly Quota[],
-    /** For each quota, the domain of each domain of the one before; for the first, of each node in the list. */
+    readonly limits: readonly DomainLimit[],
+    /** For each limit, the domain of each domain of the one before; for the first, of each node in the list. */
     private readonly parents: readonly Int32Array[],
   ) {}
 
   /** Undefined where the domains cross. */
-  static of(nodes: readonly number[], quotas: readonly Quota[]): Nest | undefined {
-    const sorted = quotas.toSorted((a, b) => b.topology.size - a.topology.size || +b.hasFixedFloor - +a.hasFixedFloor);
+  static of(nodes: readonly number[], limits: readonly DomainLimit[]): NestedLimits | undefined {
+    const sorted = limits.toSorted((a, b) => b.topology.size - a.topology.size || +b.hasFixedFloor - +a.hasFixedFloor);
     const parents: Int32Array[] = [];
     let finer: Topology | undefined;
     for (const { topology } of sorted) {
@@ -69,19 +69,19 @@ export class Nest {
       parents.push(parentOf);
       finer = topology;
     }
-    return new Nest(sorted, parents);
+    return new NestedLimits(sorted, parents);
   }
 
-  /** The coarsest quota, if its floor can rise. */
-  get rising(): Quota | undefined {
-    const last = this.quotas.at(-1);
+  /** The coarsest limit, if its floor can rise. */
+  get rising(): DomainLimit | undefined {
+    const last = this.limits.at(-1);
     return last?.hasFixedFloor ? undefined : last;
   }
 
   /** From what each node in the list takes, what each of the coarsest domains takes. */
-  fold(ofNodes: Float64Array, floorOf: (quota: Quota) => number): Float64Array {
-    return this.quotas.reduce(
-      (children, quota, level) => foldLevel(children, this.parents[level] as Int32Array, quota, floorOf(quota)),
+  fold(ofNodes: Float64Array, floorOf: (limit: DomainLimit) => number): Float64Array {
+    return this.limits.reduce(
+      (children, limit, level) => foldLevel(children, this.parents[level] as Int32Array, limit, floorOf(limit)),
       ofNodes,
     );
   }
@@ -90,7 +90,7 @@ export class Nest {
 function foldLevel(
   children: Float64Array,
   parentOf: Int32Array,
-  { counts, maxSkew }: Quota,
+  { counts, maxSkew }: DomainLimit,
   floor: number,
 ): Float64Array {
   const sums = new Float64Array(counts.length);
