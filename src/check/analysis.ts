@@ -2,70 +2,76 @@ import { detectDistribution, detectKubernetesVersion } from '../distributions/de
 import { ASSUMED_KUBERNETES } from '../distributions/features';
 import { type Distribution, DISTRIBUTIONS, UNKNOWN_DISTRIBUTION } from '../distributions/table';
 import type { LabelSelector } from '../kube/types';
-import { sumOf } from './collections';
-import { type Uncertainty, Uncertainties } from './uncertainties';
+import { assess, type Assessment, combine } from './assessment';
+import { groupBy } from './collections';
 import { type Inventory, NAMESPACE_NAME_LABEL } from './input/inventory';
 import { livePodsOf, type RunningPod } from './input/live-pods';
-import { type Pod, PodReader } from './input/pod';
-import { type Workload, workloadsOf } from './input/workloads';
-import type { Verdict } from './report';
-import { mostAlone } from './scheduler/at-most';
-import { type Bounds, BoundsFinder } from './scheduler/bounds';
+import { PodReader } from './input/pod';
+import { workloadsOf } from './input/workloads';
+import { Quotas } from './quotas';
+import { BoundsFinder } from './scheduler/bounds';
+import { type Competitor, Competitors } from './scheduler/competitors';
 import { Nodes } from './scheduler/nodes';
 import { Occupancy } from './scheduler/occupancy';
-import { Shortages, type Shortage } from './scheduler/shortage';
 import { PodIndex } from './scheduler/pod-index';
-import { type Feasibility, feasibilityOf } from './scheduler/feasibility';
-import { type Competitor, Competitors } from './scheduler/competitors';
-
-/** All that is known of one workload. */
-export interface Assessment extends Pod, Bounds {
-  workload: Workload;
-  competitor: Competitor;
-  replicas: number;
-  schedulable: number;
-  verdict: Verdict;
-  /** Whether the filters are certain to leave pods Pending: its own or, if `shortage` is set, perhaps a competitor's. */
-  fallsShort: boolean;
-  shortage?: Shortage;
-  /** Why the verdict is `unknown`, order aside. */
-  uncertainties: Uncertainty[];
-  /** Its pods in the snapshot. */
-  oldPods: RunningPod[];
-}
+import { Shortages } from './scheduler/shortage';
+import { exclusiveClaimObstacles, Volumes } from './scheduler/volumes';
+import { Uncertainties } from './uncertainties';
 
 /** The manifests set against the cluster. Rules read it. */
 export class Analysis {
   readonly distribution: Distribution;
+  readonly reader: PodReader;
   readonly nodes: Nodes;
   readonly occupancy: Occupancy;
+  readonly volumes: Volumes;
+  readonly quotas: Quotas;
   readonly shortages: Shortages;
+  /** One for each workload. */
   readonly assessments: Assessment[];
+  /** The same, but with several for a StatefulSet whose volumes tie its pods to different nodes. */
+  readonly parts: Assessment[];
   private readonly index: PodIndex<Assessment>;
 
   constructor(readonly inventory: Inventory) {
-    const nodeEntries = inventory.live.all('/Node');
-    const distribution = detectDistribution(inventory.live.all().map(({ object }) => object));
+    const { live } = inventory;
+    const distribution = detectDistribution(live.all().map(({ object }) => object));
     this.distribution = distribution ? DISTRIBUTIONS[distribution] : UNKNOWN_DISTRIBUTION;
-    const reader = new PodReader(
-      detectKubernetesVersion(nodeEntries.map(({ object }) => object)) ?? ASSUMED_KUBERNETES,
-    );
-    this.nodes = new Nodes(nodeEntries, reader);
+    const reader = (this.reader = new PodReader(detectKubernetesVersion(live.objects('/Node')) ?? ASSUMED_KUBERNETES));
+    const nodes = (this.nodes = new Nodes(live.all('/Node'), reader));
 
     const workloads = workloadsOf(inventory, reader);
-    const { staying, replaced, waiting } = livePodsOf(inventory, workloads, this.nodes.indexes, reader);
+    const { staying, oldPods, replaced, waiting } = livePodsOf(inventory, workloads, nodes.indexes, reader);
     const namespaceLabels = (name: string) => inventory.namespaceLabels(name) ?? { [NAMESPACE_NAME_LABEL]: name };
-    this.occupancy = new Occupancy(this.nodes, staying, namespaceLabels);
-    const competitors = new Competitors([...workloads, ...waiting], this.occupancy);
+    this.volumes = new Volumes(inventory, workloads, nodes, staying);
+    const parts = workloads.flatMap((workload) => this.volumes.partsOf(workload));
+    const counts = new Map(parts.map((part) => [part, nodes.countOf(part)]));
+    this.quotas = new Quotas(inventory, reader, this.volumes.storage, counts, replaced);
+    for (const part of parts) {
+      part.obstacles.push(
+        ...exclusiveClaimObstacles(part, counts.get(part) ?? 0, this.volumes),
+        ...this.quotas.obstaclesTo(part),
+      );
+      part.mayNeverCome = part.obstacles.length > 0;
+    }
+
+    this.occupancy = new Occupancy(nodes, staying, namespaceLabels);
+    const competitors = new Competitors([...parts, ...waiting], this.occupancy);
     const finder = new BoundsFinder(competitors);
     const uncertainties = new Uncertainties(inventory, competitors, staying);
     this.shortages = new Shortages(competitors);
-
-    this.assessments = workloads.map((workload, position) => {
+    this.parts = parts.map((workload, position) => {
       const competitor = competitors.all[position] as Competitor;
-      const judged = this.judge(workload, competitor, finder.boundsOf(competitor), uncertainties.about(workload));
-      return { ...workload.pod, ...judged, workload, competitor, oldPods: replaced.get(workload) ?? [] };
+      const facts = {
+        workload,
+        competitor,
+        obstacles: workload.obstacles,
+        uncertainties: [...workload.uncertainties, ...uncertainties.about(workload)],
+        oldPods: oldPods.get(workload.entry) ?? [],
+      };
+      return assess(facts, finder.boundsOf(competitor), this.shortages);
     });
+    this.assessments = [...groupBy(this.parts, ({ workload }) => workload.entry).values()].map(combine);
     this.index = new PodIndex(namespaceLabels);
     for (const assessment of this.assessments) this.index.add(assessment);
   }
@@ -80,38 +86,5 @@ export class Analysis {
   namesOf(nodes: readonly number[]): string[] {
     const { names } = this.nodes;
     return nodes.map((node) => names[node] as string);
-  }
-
-  private judge(workload: Workload, competitor: Competitor, boundsOf: Bounds, allUncertainties: Uncertainty[]) {
-    const { replicas } = competitor.feasibility;
-    const { least, most } = boundsOf;
-    const shortage = least < replicas && most >= replicas ? this.shortages.shortage(competitor, replicas) : undefined;
-    const runsNowhere = workload.replicas === 'per-node' && replicas === 0;
-    const fallsShort = most < replicas || runsNowhere || !!shortage;
-
-    const uncertainties =
-      workload.replicas === 0 ? [] : allUncertainties.filter(({ couldHelp }) => couldHelp || !fallsShort);
-    const schedulable = allUncertainties.length > 0 ? 0 : Math.min(least, replicas);
-    if (fallsShort && !runsNowhere && this.couldPreempt(workload, competitor.feasibility, most)) {
-      uncertainties.push({
-        path: [...workload.path, 'priorityClassName'],
-        reason: 'its priority may let it evict running pods to make room, and preemption is not modelled',
-        remedy: 'Make room for it, so that nothing has to be evicted.',
-      });
-    }
-    let verdict: Verdict = least >= replicas ? 'fits' : 'unknown';
-    if (uncertainties.length > 0) verdict = 'unknown';
-    else if (fallsShort) verdict = 'does-not-fit';
-    return { ...boundsOf, replicas, schedulable, verdict, fallsShort, shortage, uncertainties };
-  }
-
-  private couldPreempt(workload: Workload, now: Feasibility, most: number): boolean {
-    const preempted = this.occupancy.withoutPodsBelow(workload.preemptsBelow);
-    if (preempted === this.occupancy) return false;
-    const after = feasibilityOf(workload, preempted);
-    // Evicting every lower pod could take away those that its affinity needs, which preemption would spare.
-    const room = ({ nodes, slots }: Feasibility): number => sumOf(nodes, (node) => slots[node] ?? 0);
-    if (now.affinity.length > 0 && room(after) > room(now) && (most > 0 || room(now) === 0)) return true;
-    return mostAlone(after, now.replicas) >= now.replicas;
   }
 }

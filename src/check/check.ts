@@ -1,22 +1,19 @@
-import type { Manifest } from '../kube/manifests';
-import { InputError, type Problem } from '../kube/problems';
-import { fieldOf, type Input, Inventory, titleOf } from './input/inventory';
+import { type Problem, throwIfAny } from '../kube/problems';
+import { Analysis } from './analysis';
+import { groupBy } from './collections';
+import { remedyAndPlaceOf, warningsOfConfig } from './config';
+import { Ignored } from './ignore';
+import { type Input, Inventory, type Snapshot, titleOf } from './input/inventory';
 import { NodeGroups } from './node-groups';
 import type { CheckOptions, CheckReport, Finding } from './report';
 import { RULES } from './rules';
-import type { Violation, Rule } from './rules/rule';
-import { Analysis } from './analysis';
+import type { Rule, Violation } from './rules/rule';
 import { listed } from './words';
 
-export const RULE_IDS: readonly string[] = RULES.map(({ id }) => id);
-
-function refuseEmptyInput({ input, live }: Inventory, ignore: readonly string[]): void {
-  const nodes = live.all('/Node');
-  const hasRoom = nodes.some((it) => fieldOf(it, 'status', 'allocatable') ?? fieldOf(it, 'status', 'capacity'));
+function emptinessOf({ input, live }: Inventory): Problem[] {
+  const nodes = live.objects('/Node');
+  const hasRoom = nodes.some(({ status }) => status?.allocatable ?? status?.capacity);
   const messages = [
-    ...ignore
-      .filter((id) => !RULE_IDS.includes(id))
-      .map((id) => `${id} is not a rule. Use one of: ${RULE_IDS.join(', ')}.`),
     input.all().length === 0 &&
       'There is nothing to check: the manifests hold no object. If a command made them, see whether it failed.',
     nodes.length === 0 && 'The snapshot has no nodes. Include the output of: kubectl get nodes -o json',
@@ -24,71 +21,68 @@ function refuseEmptyInput({ input, live }: Inventory, ignore: readonly string[])
       !hasRoom &&
       'No node in the snapshot has status.allocatable. Give the nodes as kubectl get prints them.',
   ];
-  const problems = messages.flatMap((message): Problem[] => (message ? [{ path: [], message }] : []));
-  if (problems.length > 0) throw new InputError(problems);
+  return messages.flatMap((message) => (message ? { id: 'empty-input', path: [], message } : []));
 }
 
-function findingOf(rule: Rule, violation: Violation): Finding {
-  const { subject, path, message, setting, severity = rule.severity } = violation;
-  const {
-    remedy = violation.remedy,
-    file = subject.file,
-    line = subject.lineAt?.(path),
-  } = subject.inConfig?.(setting) ?? {};
+/** The finding for violations that have one cause. */
+function findingOf(rule: Rule, first: Violation, all: readonly Violation[]): Finding {
+  const { message, severity = rule.severity } = first;
+  const [object = '', ...others] = new Set(all.map((it) => titleOf(it.subject)));
   return {
     rule: rule.id,
     severity,
-    object: titleOf(subject),
+    object,
+    ...(others.length > 0 && { otherObjects: others }),
     message,
-    remedy,
-    ...(file !== undefined && { file, line }),
+    ...remedyAndPlaceOf(first),
   };
 }
 
-function notesOn({ inventory: { input, live }, assessments }: Analysis): string[] {
+function notesOn({ inventory, assessments }: Analysis): string[] {
+  const { input, live, snapshot } = inventory;
   const hasWorkloads = assessments.length > 0;
-  const hasLiveWorkloads = ['Deployment', 'DaemonSet', 'StatefulSet'].some((kind) => live.has(`apps/${kind}`));
+  const hasLiveWorkloads = ['Deployment', 'DaemonSet', 'StatefulSet'].some((kind) => inventory.lists(`apps/${kind}`));
   const missing = [
-    hasWorkloads && !live.has('/Pod') && 'pods (so the nodes count as empty)',
+    hasWorkloads && !inventory.lists('/Pod') && 'pods (so the nodes count as empty)',
     hasWorkloads && !hasLiveWorkloads && 'workloads',
-    input.has('/Service') && !live.has('/Service') && 'Services',
-    hasWorkloads && !live.has('/Namespace') && 'namespaces',
+    input.has('/Service') && !inventory.lists('/Service') && 'Services',
+    hasWorkloads && !inventory.lists('/Namespace') && 'namespaces',
   ].filter((it) => it !== false);
+  const newer = live.all().filter(({ hasNewerValues }) => hasNewerValues);
   return [
     !hasWorkloads && 'The manifests hold no built-in workload.',
+    !!snapshot.denied?.length &&
+      `You may not read these, so nothing was checked against them: ${snapshot.denied.join(', ')}.`,
     missing.length > 0 && `Not in the snapshot, and so not considered: ${missing.join(', ')}.`,
+    newer.length > 0 &&
+      `These use an operator or another value that is newer than this kube-addons, and may be misjudged: ${listed(newer.map(titleOf))}.`,
     input.repeated.length > 0 &&
       `Given more than once, so only the last counts: ${listed(input.repeated.map(titleOf))}.`,
   ].filter((it) => it !== false);
 }
 
-/** An error is waived only in the open, so that a pass never hides a workload that was not shown to fit. */
-function ignoredNotes(analysis: Analysis, ignore: readonly string[]): string[] {
-  return RULES.filter(({ id }) => ignore.includes(id)).flatMap((rule) => {
-    const errors = rule.check(analysis).filter(({ severity = rule.severity }) => severity === 'error');
-    const subjects = [...new Set(errors.map(({ subject }) => titleOf(subject)))];
-    return subjects.length > 0 ? `Ignored as asked: the error ${rule.id}, on ${listed(subjects)}.` : [];
-  });
-}
-
 /** The check itself, on objects that have been read. */
-export function checkObjects(
-  manifests: readonly Input[],
-  snapshot: readonly Manifest[],
-  options: CheckOptions,
-): CheckReport {
+export function checkObjects(manifests: readonly Input[], snapshot: Snapshot, options: CheckOptions): CheckReport {
   const { namespace, ignore = [], strict = false } = options;
   const inventory = new Inventory(manifests, snapshot, namespace || 'default');
-  refuseEmptyInput(inventory, ignore);
+  const ignored = new Ignored(ignore, inventory.input.all());
+  throwIfAny([...ignored.problems, ...emptinessOf(inventory)]);
   const analysis = new Analysis(inventory);
 
   const positions = new Map(inventory.input.all().map((entry, position) => [entry, position]));
-  const findings = RULES.filter(({ id }) => !ignore.includes(id))
-    .flatMap((rule) =>
-      rule
-        .check(analysis)
-        .map((violation) => ({ position: positions.get(violation.subject) ?? 0, finding: findingOf(rule, violation) })),
-    )
+  const notes = [...notesOn(analysis), ...RULES.flatMap((rule) => rule.notes?.(analysis) ?? []), ...ignored.notes];
+  const found = RULES.flatMap((rule) => {
+    const violations = groupBy(rule.check(analysis), ({ subject }) => ignored.has(rule.id, subject));
+    // An error is ignored only in the open, so that a pass never hides a workload that was not shown to fit.
+    const errors = violations.get(true)?.filter(({ severity = rule.severity }) => severity === 'error') ?? [];
+    const subjects = [...new Set(errors.map(({ subject }) => titleOf(subject)))];
+    if (subjects.length > 0) notes.push(`Ignored as asked: the error ${rule.id}, on ${listed(subjects)}.`);
+    return [...groupBy(violations.get(false) ?? [], (it) => it.cause ?? it).values()].map((all) => {
+      const first = all[0] as Violation;
+      return { position: positions.get(first.subject) ?? 0, finding: findingOf(rule, first, all) };
+    });
+  });
+  const findings = found
     .sort((a, b) => a.finding.severity.localeCompare(b.finding.severity) || a.position - b.position)
     .map(({ finding }) => finding);
   const nodeGroups = new NodeGroups(analysis.nodes);
@@ -105,7 +99,8 @@ export function checkObjects(
       groups: nodeGroups.rowOf(assessment),
     })),
     findings,
+    configWarnings: [...new Set(manifests.flatMap(({ config }) => config?.source ?? []))].flatMap(warningsOfConfig),
     nodeGroups: nodeGroups.groups,
-    notes: [...notesOn(analysis), ...ignoredNotes(analysis, ignore)],
+    notes,
   };
 }

@@ -1,2 +1,30 @@
-export { checkManifests } from '../config/check';
+import * as z from 'zod';
+import { mapTogether } from '../kube/problems';
+import { readTextOrObjects } from '../manifests/objects';
+import { parse } from '../schema/validate';
+import { checkObjects } from './check';
+import type { CheckOptions, CheckReport } from './report';
+
 export type { CheckOptions, CheckReport, Finding, NodeGroup, Verdict, WorkloadReport } from './report';
+
+const optionsSchema = z
+  .strictObject({ namespace: z.string(), ignore: z.array(z.string()), strict: z.boolean() })
+  .partial();
+
+/**
+ * Says where each workload's pods can run and what will go wrong, before anything is applied.
+ *
+ * @param manifests - What will be applied: YAML or JSON text, or objects.
+ * @param snapshot - The cluster, in the same forms: any `kubectl get -o json` output that includes the nodes.
+ * @throws InputError if either cannot be read, the manifests are empty or the snapshot has no nodes.
+ */
+export function checkManifests(
+  manifests: string | readonly object[],
+  snapshot: string | readonly object[],
+  options: CheckOptions = {},
+): CheckReport {
+  const [wanted = [], live = []] = mapTogether(Object.entries({ manifests, snapshot }), ([name, input]) =>
+    readTextOrObjects(name, input),
+  );
+  return checkObjects(wanted, { manifests: live }, parse(optionsSchema, options));
+}

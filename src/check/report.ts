@@ -22,6 +22,8 @@ export interface Finding {
   severity: 'error' | 'warning';
   /** What it is about, as in `Deployment kube-system/coredns`. */
   object: string;
+  /** Further objects that suffer from the same cause. */
+  otherObjects?: string[];
   message: string;
   remedy: string;
   /** Absent for input that was given as objects. */
@@ -41,6 +43,8 @@ export interface CheckReport {
   passed: boolean;
   workloads: WorkloadReport[];
   findings: Finding[];
+  /** What `synth` warns of in a config file. They never fail the check, even under `strict`. */
+  configWarnings: { id: string; message: string; file?: string; line?: number }[];
   nodeGroups: NodeGroup[];
   /** What the input or the snapshot left out, what was assumed instead, and which errors were ignored. */
   notes: string[];
@@ -49,7 +53,10 @@ export interface CheckReport {
 export interface CheckOptions {
   /** The namespace of objects that name none. Defaults to `default`. */
   namespace?: string;
-  /** Ids of rules whose findings are left out. Verdicts do not change, and `notes` names the ignored errors. */
+  /**
+   * Findings to leave out, as `RULE`, `RULE:KIND/NAME` or `RULE:KIND/NAMESPACE/NAME`. Verdicts do not change, and `notes`
+   * names the ignored errors.
+   */
   ignore?: readonly string[];
   /** Whether warnings fail the check too. Defaults to `false`. */
   strict?: boolean;

@@ -1,12 +1,15 @@
 // What the model of the scheduler leaves out, where it could change a verdict.
-import { isCustomWorkload } from '../kube/shapes';
 import type { Path } from '../kube/json';
 import { matchesSelector } from '../kube/selectors';
+import { isCustomWorkload, TAINT_EFFECTS } from '../kube/shapes';
+import type { Taint } from '../kube/types';
 import { PRIORITY_CLASS, RUNTIME_CLASS, SYSTEM_PRIORITIES } from './input/admission';
 import { fieldOf, type Inventory, NAMESPACE_NAME_LABEL } from './input/inventory';
 import { keysOf, type Pod, type Term } from './input/pod';
 import type { Workload } from './input/workloads';
 import type { Competitors } from './scheduler/competitors';
+import { untoleratedTaints } from './scheduler/nodes';
+import { formatTaint } from './words';
 
 export interface Uncertainty {
   reason: string;
@@ -19,10 +22,9 @@ export interface Uncertainty {
 
 // prettier-ignore
 const ATTACHED_VOLUMES = [
-  'persistentVolumeClaim', 'ephemeral', 'awsElasticBlockStore', 'azureDisk', 'cinder', 'gcePersistentDisk',
-  'iscsi', 'portworxVolume', 'rbd', 'vsphereVolume',
+  'awsElasticBlockStore', 'azureDisk', 'cinder', 'gcePersistentDisk', 'iscsi', 'portworxVolume', 'rbd', 'vsphereVolume',
 ];
-const PER_POD_LABELS = [
+export const PER_POD_LABELS = [
   'statefulset.kubernetes.io/pod-name',
   'apps.kubernetes.io/pod-index',
   'batch.kubernetes.io/job-completion-index',
@@ -61,18 +63,21 @@ function* ofSpec({ entry, path, written }: Workload): Generator<Uncertainty> {
 
   const volumes = written.volumes ?? [];
   const attached = volumes.findIndex((volume) => ATTACHED_VOLUMES.some((source) => volume[source]));
-  const whyVolumes = 'may exist or attach only on some nodes, and volumes are not modelled';
-  if (attached >= 0) yield uncertainty(['volumes', attached], `the volume ${volumes[attached]?.name} ${whyVolumes}`);
-  else if (fieldOf(entry, 'spec', 'volumeClaimTemplates', 0)) {
-    yield { ...uncertainty([], `its claimed volumes ${whyVolumes}`), path: ['spec', 'volumeClaimTemplates'] };
+  if (attached >= 0) {
+    yield uncertainty(
+      ['volumes', attached],
+      `the volume ${volumes[attached]?.name} is a disk without a claim, and may attach only on some nodes`,
+    );
   }
+  const gang = ['workloadRef', 'schedulingGroup'].find((field) => written[field]);
+  if (gang) yield uncertainty([gang], 'its pods are scheduled as a group, which is not modelled');
 
   const rules = JSON.stringify([written.affinity, written.topologySpreadConstraints]);
   const perPod = PER_POD_LABELS.find((key) => rules.includes(`"${key}"`));
   if (perPod) yield uncertainty([], `it selects pods by ${perPod}, which differs from replica to replica`, true);
 }
 
-function* ofAdmission({ entry, path, written }: Workload, inventory: Inventory): Generator<Uncertainty> {
+function* ofAdmission({ path, written }: Workload, inventory: Inventory): Generator<Uncertainty> {
   const runtime = String(written.runtimeClassName ?? '');
   if (runtime && !inventory.findApplied(RUNTIME_CLASS, '', runtime)) {
     yield {
@@ -83,7 +88,7 @@ function* ofAdmission({ entry, path, written }: Workload, inventory: Inventory):
     };
   }
   const priority = written.priorityClassName;
-  const listsClasses = inventory.live.has(PRIORITY_CLASS);
+  const listsClasses = inventory.lists(PRIORITY_CLASS);
   if (
     priority &&
     listsClasses &&
@@ -96,19 +101,12 @@ function* ofAdmission({ entry, path, written }: Workload, inventory: Inventory):
       remedy: 'Create the class, or correct the name.',
     };
   }
-  const quota = inventory.appliedIn('/ResourceQuota', entry.namespace).find((it) => {
-    const limited = Object.keys(fieldOf<object>(it, 'spec', 'hard') ?? {});
-    return limited.some((name) => /^(?:(?:count\/)?pods|cpu|memory|(?:requests|limits)\.(?!storage).*)$/.test(name));
-  });
-  if (quota) {
-    const reason = `the ResourceQuota ${quota.object.metadata.name} may refuse its pods, and quotas are not modelled`;
-    yield { path: ['metadata', 'namespace'], reason, remedy: BY_HAND };
-  }
 }
 
 export class Uncertainties {
   /** Anti-affinity terms, of any pod, that choose namespaces by their labels. */
   private readonly scopedTerms: Term[];
+  private readonly newerTaints: { node: number; taint: Taint }[];
 
   constructor(
     private readonly inventory: Inventory,
@@ -118,11 +116,28 @@ export class Uncertainties {
     const terms = [...running, ...competitors.all].flatMap(({ antiAffinity }) =>
       antiAffinity.filter(needsNamespaceLabels),
     );
+    this.newerTaints = competitors.occupancy.nodes.all.flatMap(({ taints }, node) =>
+      taints.filter(({ effect }) => !TAINT_EFFECTS.includes(effect)).map((taint) => ({ node, taint })),
+    );
     this.scopedTerms = [...new Map(terms.map((term) => [JSON.stringify(term), term])).values()];
   }
 
   about(workload: Workload): Uncertainty[] {
-    return [...ofSpec(workload), ...ofAdmission(workload, this.inventory), ...this.ofNamespaces(workload)];
+    return [
+      ...ofSpec(workload),
+      ...ofAdmission(workload, this.inventory),
+      ...this.ofNamespaces(workload),
+      ...this.ofNewerTaints(workload),
+    ];
+  }
+
+  private ofNewerTaints({ pod, path }: Workload): Uncertainty[] {
+    const { nodes } = this.competitors.occupancy;
+    const met = this.newerTaints.filter(({ node }) => nodes.allowedFor(pod).isSelected[node]).map(({ taint }) => taint);
+    const [taint] = untoleratedTaints(pod.spec, met);
+    if (!taint) return [];
+    const reason = `a node has the taint ${formatTaint(taint)}, whose effect is newer than this kube-addons`;
+    return [{ path: [...path, 'tolerations'], reason, remedy: `Upgrade kube-addons. Or: ${BY_HAND}`, couldHelp: true }];
   }
 
   private ofNamespaces({ pod, path }: Workload): Uncertainty[] {

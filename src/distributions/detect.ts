@@ -37,10 +37,13 @@ export function detectDistribution(objects: readonly KubeObject[]): Distribution
     traits.add(valueAt(node, ['status', 'nodeInfo', 'osImage'])).add(kubeletVersionOf(node));
   }
   const text = [...traits].join('\n');
-  const hasKubeadmConfig = objects.some(
-    ({ kind, metadata }) => kind === 'ConfigMap' && metadata.name === 'kubeadm-config',
+  // From 1.34 kubeadm leaves no mark on a node. Its ConfigMap and its static pods still give it away.
+  const isKubeadm = objects.some(
+    ({ kind, metadata: { name, annotations } }) =>
+      (kind === 'ConfigMap' && name === 'kubeadm-config') ||
+      (kind === 'Pod' && Object.keys(annotations ?? {}).some((key) => key.startsWith('kubeadm.kubernetes.io/'))),
   );
-  return MARKS.find(([, mark]) => mark.test(text))?.[0] ?? (hasKubeadmConfig ? 'kubeadm' : undefined);
+  return MARKS.find(([, mark]) => mark.test(text))?.[0] ?? (isKubeadm ? 'kubeadm' : undefined);
 }
 
 /** The newest kubelet's major and minor version. The API server is never older than that. */

@@ -64,7 +64,7 @@ describe('has no findings on a cluster that suits it', () => {
     const config = {
       cluster: { ...kubeadm, controlPlaneNodes: 1 },
       placement: { controlPlane: 'require' },
-      coreDns: { autoscaler: true },
+      coreDns: { autoscaler: { linear: { minReplicas: 1 } } },
       traefik: { expose: { type: 'HostPort' } },
     };
     expect(check(objectsOf(config), [controlPlane('cp1')])).toMatchObject({

@@ -1,7 +1,6 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkManifests } from '../../src/check';
-import { RULE_IDS } from '../../src/check/check';
 import { toYaml } from '../../src/kube/yaml/write';
 import { runCli, tempFolder } from '../support/cli';
 import { controlPlane, node, object, workers, workload } from './support';
@@ -153,7 +152,7 @@ describe('bad input', () => {
     ['snapshot has no nodes', WEB, [object('v1', 'Namespace', 'a')], []],
     ['status.allocatable', WEB, [object('v1', 'Node', 'a')], []],
     [
-      'standard input:16: spec.template.spec.nodeSelector.disk: true must be text. Put it in quotes.',
+      'standard input:16: spec.template.spec.nodeSelector.disk: true is not text. Put it in quotes.',
       WEB.replace('ssd', 'true'),
       SSD,
       [],
@@ -164,10 +163,10 @@ describe('bad input', () => {
       SSD,
       [],
     ],
-    ['"2" must be a number. Remove the quotes.', WEB.replace('spec:\n', 'spec:\n  replicas: "2"\n'), SSD, []],
+    ['"2" is not a number.', WEB.replace('spec:\n', 'spec:\n  replicas: "2"\n'), SSD, []],
     ['"noschedule" is not allowed', `${WEB}      tolerations: [{ key: a, effect: noschedule }]\n`, SSD, []],
-    ['spec.template: is missing', toYaml([object('apps/v1', 'Deployment', 'a', { spec: {} })]), SSD, []],
-    ['spec.taints: "all" must be a list', WEB, [node('w1', { taints: 'all' })], []],
+    ['spec.template: is required', toYaml([object('apps/v1', 'Deployment', 'a', { spec: {} })]), SSD, []],
+    ['spec.taints: "all" is not a list', WEB, [node('w1', { taints: 'all' })], []],
     [':3: Kubernetes has no "deployment" in apps/v1', WEB.replace('Deployment', 'deployment'), SSD, []],
     ['apiVersion: batch/v1', toYaml([object('apps/v1', 'CronJob', 'a')]), SSD, []],
     ['taints is not a rule', WEB, SSD, ['--ignore', 'taints']],
@@ -216,9 +215,4 @@ describe('bad input', () => {
     expect(() => checkManifests([{ kind: 'Pod' }], SSD)).toThrow(/^manifests\[0\]: is not a Kubernetes object/);
     expect(() => checkManifests(manifests, undefined as any)).toThrow('snapshot: must be');
   });
-});
-
-test('every rule has an entry in the docs', () => {
-  const page = readFileSync(join(__dirname, '../../docs/check.md'), 'utf8');
-  expect(RULE_IDS.filter((id) => !page.includes(`\n### ${id}\n`) && !page.includes(`\n| \`${id}\` `))).toEqual([]);
 });

@@ -248,8 +248,10 @@ describe('workloads in one input', () => {
       check(
         ['a', 'b', 'c'].map((name) => cpu(name, 1, '1200m')),
         workers(2),
-      ).rules,
-    ).toEqual(Array(3).fill('insufficient-resources'));
+      ).findings,
+    ).toMatchObject([
+      { rule: 'insufficient-resources', otherObjects: ['StatefulSet default/b', 'StatefulSet default/c'] },
+    ]);
   });
 
   test('share ports and room when there is enough in every order', () => {
@@ -289,25 +291,21 @@ describe('workloads in one input', () => {
 });
 
 describe('what is not modelled', () => {
-  const claim = { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] };
+  const disk = { volumes: [{ name: 'data', iscsi: { lun: 0 } }] };
   const priorityClass = (name: string, more = {}) =>
     object('scheduling.k8s.io/v1', 'PriorityClass', name, { value: 10, ...more });
   const byTeam = apart(term('other', undefined, { namespaceSelector: { matchLabels: { team: 'a' } } }));
 
   test.each<[string, object, object[]]>([
-    ['volume data', claim, []],
+    ['volume data', disk, []],
     ['another scheduler', { schedulerName: 'volcano', nodeSelector: { no: 'where' } }, []],
     ['scheduling gates', { schedulingGates: [{ name: 'wait' }] }, []],
     ['devices', { resourceClaims: [{ name: 'gpu' }] }, []],
     ['RuntimeClass vm', { runtimeClassName: 'vm' }, []],
     ['PriorityClass typo', { priorityClassName: 'typo' }, [priorityClass('high')]],
-    ['ResourceQuota q', {}, [object('v1', 'ResourceQuota', 'q', { spec: { hard: { 'requests.cpu': 1 } } })]],
+    ['as a group', { workloadRef: { name: 'gang' } }, []],
     ['Namespace default', byTeam, [running('other', 'w1')]],
-    [
-      'preemption',
-      { ...onPort(80), priorityClassName: 'system-cluster-critical' },
-      [running('other', 'w1', onPort(80))],
-    ],
+    ['preemption', { ...onPort(80), priorityClassName: 'not-in-the-snapshot' }, [running('other', 'w1', onPort(80))]],
   ])('%s', (reason, pod, more) => {
     const { outcomes, findings, passed } = check(workload('app', 1, pod), [node('w1'), ...more]);
     expect([outcomes, passed]).toEqual([['unknown 0/1'], false]);
@@ -320,7 +318,7 @@ describe('what is not modelled', () => {
     const verdict = (pod: object, snapshot: object[]) => check(workload('app', 1, pod), snapshot).first.verdict;
     const held = (priority: number) => [node('w1'), running('other', 'w1', { ...onPort(80), priority })];
     const urgent = { ...onPort(80), priorityClassName: 'high' };
-    expect(verdict(claim, [controlPlane('cp1')])).toBe('does-not-fit');
+    expect(verdict(disk, [controlPlane('cp1')])).toBe('does-not-fit');
     expect(verdict({ volumes: [{ name: 'v', configMap: {} }] }, workers(1))).toBe('fits');
     expect(verdict(byTeam, [node('w1'), running('other', 'w1'), object('v1', 'Namespace', 'default')])).toBe('fits');
     expect(verdict(urgent, [...held(10), priorityClass('high')])).toBe('does-not-fit');

@@ -272,17 +272,29 @@ rule('legacy-role-key', [
     'a node selector',
     workload('app', 1, { nodeSelector: { [LEGACY_ROLE_KEY]: '' } }),
     both,
-    /^warning:.*no node here has/,
+    /^warning:.*No node here has/,
   ],
-  ['an affinity', byAffinity(LEGACY_ROLE_KEY), both, /chooses nodes/],
+  ['an affinity', byAffinity(LEGACY_ROLE_KEY), both, /selects by/],
   ['a toleration', tolerating({ key: LEGACY_ROLE_KEY }), both, /tolerates/],
   ['both tolerations', tolerating({ key: LEGACY_ROLE_KEY }, { key: CONTROL_PLANE_KEY }), both],
-  ['either label', byAffinity(LEGACY_ROLE_KEY, CONTROL_PLANE_KEY), both],
+  ['either label, of which the API server warns', byAffinity(LEGACY_ROLE_KEY, CONTROL_PLANE_KEY), both, /API server/],
+  [
+    'either label, where a node needs the old',
+    byAffinity(LEGACY_ROLE_KEY, CONTROL_PLANE_KEY),
+    [node('old', { labels: { [LEGACY_ROLE_KEY]: '' } })],
+  ],
+  ['a spread', workload('app', 1, { topologySpreadConstraints: [spread('app', LEGACY_ROLE_KEY)] }), both, /selects by/],
+  [
+    'a RuntimeClass',
+    object('node.k8s.io/v1', 'RuntimeClass', 'vm', { scheduling: { nodeSelector: { [LEGACY_ROLE_KEY]: '' } } }),
+    both,
+    /API server/,
+  ],
 ]);
 
 rule('keyless-toleration', [
   ['every taint', tolerating({}), both, /^warning:/],
-  ['every taint of one effect', tolerating({ effect: 'NoExecute' }), both, /without a key/],
+  ['every taint of one effect', tolerating({ effect: 'NoExecute' }), both, /has no key/],
   ['a key', tolerating({ key: 'a' }), both],
   ['a DaemonSet', daemonSet('app', { tolerations: [{ operator: 'Exists' }] }), both],
 ]);

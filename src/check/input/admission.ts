@@ -41,6 +41,9 @@ function withLimitRanges(container: Container, ranges: readonly Entry[]): Contai
   return { ...container, resources: { limits, requests } };
 }
 
+const defaultPriorityClassOf = (inventory: Inventory): string | undefined =>
+  inventory.appliedIn(PRIORITY_CLASS, '').find(({ object }) => object.globalDefault)?.object.metadata.name;
+
 export function admitted(pod: PodSpec, { namespace, object }: Entry, inventory: Inventory): PodSpec {
   const ranges = inventory.appliedIn('/LimitRange', namespace);
   const runtime = inventory.findApplied(RUNTIME_CLASS, '', String(pod.runtimeClassName ?? ''));
@@ -49,6 +52,7 @@ export function admitted(pod: PodSpec, { namespace, object }: Entry, inventory: 
     ...pod,
     containers: pod.containers.map((container) => withLimitRanges(container, ranges)),
     initContainers: pod.initContainers?.map((container) => withLimitRanges(container, ranges)),
+    priorityClassName: pod.priorityClassName || defaultPriorityClassOf(inventory),
     overhead: fromRuntime<Record<string, Quantity>>('overhead', 'podFixed') ?? pod.overhead,
     nodeSelector: { ...fromRuntime<Labels>('scheduling', 'nodeSelector'), ...pod.nodeSelector },
     tolerations: [
@@ -59,13 +63,18 @@ export function admitted(pod: PodSpec, { namespace, object }: Entry, inventory: 
   };
 }
 
-/** The priority under which a pod may evict others. A class that is not in the snapshot could be any. */
-export function preemptionPriorityOf(pod: PodSpec, inventory: Inventory): number {
-  const name = pod.priorityClassName;
-  const priorityClass = name
-    ? inventory.findApplied(PRIORITY_CLASS, '', name)
-    : inventory.appliedIn(PRIORITY_CLASS, '').find(({ object }) => object.globalDefault);
-  if (pod.nodeName || (priorityClass?.object ?? pod).preemptionPolicy === 'Never') return -Infinity;
-  if (priorityClass) return Number(priorityClass.object.value);
-  return name ? (SYSTEM_PRIORITIES.get(name) ?? HIGHEST_USER_PRIORITY) : 0;
+export interface Preemption {
+  /** It may evict pods whose priority is lower. */
+  priority: number;
+  /** A class that is not in the snapshot could have any. */
+  isKnown: boolean;
+}
+
+/** Undefined for an admitted pod that never evicts another. */
+export function preemptionOf(pod: PodSpec, inventory: Inventory): Preemption | undefined {
+  const name = pod.priorityClassName ?? '';
+  const priorityClass = inventory.findApplied(PRIORITY_CLASS, '', name)?.object;
+  if (pod.nodeName || (priorityClass ?? pod).preemptionPolicy === 'Never') return undefined;
+  const priority = priorityClass ? Number(priorityClass.value) : name ? SYSTEM_PRIORITIES.get(name) : 0;
+  return { priority: priority ?? HIGHEST_USER_PRIORITY, isKnown: priority !== undefined };
 }

@@ -1,29 +1,44 @@
 import { type Path, valueAt } from '../../kube/json';
-import type { Manifest } from '../../kube/manifests';
+import type { Manifest } from '../../manifests/objects';
 import { groupAndKindOf } from '../../kube/pod-spec';
 import { mapTogether } from '../../kube/problems';
+import type { KnownKind, ObjectOf } from '../../kube/shapes';
 import type { KubeObject, Labels } from '../../kube/types';
+import { MANAGED_BY_LABEL, MANAGER } from '../../kube/well-known';
 import { groupBy } from '../collections';
+import type { RenderedConfig } from '../config';
 import { validated } from './validate';
-
-/** How to mend one of our own add-ons: "Set coreDns.`key` `how`." */
-export type Setting = readonly [key: string, how: string];
 
 /** A manifest to check. */
 export interface Input extends Manifest {
-  /** Set on the objects of our own add-ons. Gives the remedy and the place in terms of their config, where it can. */
-  inConfig?(setting: Setting | undefined): { remedy?: string; file?: string; line?: number };
+  /** Set when it was rendered from a config file: its add-on's key there, and that config. */
+  config?: { path: Path; source: RenderedConfig };
+}
+
+/** A cluster's objects. */
+export interface Snapshot {
+  manifests: readonly Manifest[];
+  /** Kinds, such as `/Secret`, that were listed in full. For others, only an object of the kind shows that. */
+  listed?: readonly string[];
+  /** What the user may not read. */
+  denied?: readonly string[];
 }
 
 export interface Entry extends Input {
   /** Empty for a kind that has none. */
   namespace: string;
   isLive: boolean;
+  /** Whether one of our add-ons generated it. */
+  isOurs: boolean;
   hasNewerValues: boolean;
 }
 
 export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
-const CLUSTER_SCOPED = new Set(['Node', 'Namespace', 'PriorityClass', 'RuntimeClass']);
+// prettier-ignore
+const CLUSTER_SCOPED = new Set([
+  'Node', 'Namespace', 'PriorityClass', 'RuntimeClass', 'PersistentVolume', 'StorageClass', 'ClusterRole',
+  'ClusterRoleBinding', 'IngressClass', 'GatewayClass', 'CustomResourceDefinition', 'APIResourceList',
+]);
 
 /** A field whose type `validated` has checked. */
 export function fieldOf<T>({ object }: Manifest, ...path: Path): T | undefined {
@@ -57,6 +72,10 @@ export class ObjectSet {
     return [...(kind === undefined ? this.inOrder : (this.kinds.get(kind)?.values() ?? []))];
   }
 
+  objects<K extends KnownKind>(kind: K): ObjectOf<K>[] {
+    return this.all(kind).map(({ object }) => object as ObjectOf<K>);
+  }
+
   has(kind: string): boolean {
     return this.kinds.has(kind);
   }
@@ -73,14 +92,19 @@ export class Inventory {
   private readonly merged = new Map<string, Map<string, Entry[]>>();
   private readonly namespaces = new Map<string, Labels>();
 
-  constructor(manifests: readonly Input[], snapshot: readonly Manifest[], defaultNamespace: string) {
-    const entries = mapTogether<Input, Entry>([...manifests, ...snapshot], (manifest, index) => {
-      const { file, lineAt, inConfig } = manifest;
+  constructor(
+    manifests: readonly Input[],
+    readonly snapshot: Snapshot,
+    defaultNamespace: string,
+  ) {
+    const entries = mapTogether<Input, Entry>([...manifests, ...snapshot.manifests], (manifest, index) => {
+      const { file, lineAt, config } = manifest;
       const isLive = index >= manifests.length;
       const { object, hasNewerValues } = validated(manifest, isLive);
       const { kind, metadata } = object;
+      const isOurs = metadata.labels?.[MANAGED_BY_LABEL] === MANAGER;
       const namespace = CLUSTER_SCOPED.has(kind) ? '' : metadata.namespace || (isLive ? 'default' : defaultNamespace);
-      return { object, file, lineAt, inConfig, namespace, isLive, hasNewerValues };
+      return { object, file, lineAt, config, namespace, isLive, isOurs, hasNewerValues };
     });
     this.input = new ObjectSet(entries.slice(0, manifests.length));
     this.live = new ObjectSet(entries.slice(manifests.length));
@@ -94,10 +118,19 @@ export class Inventory {
     return this.live.find(groupAndKindOf(object), namespace, object.metadata.name);
   }
 
+  /** Whether the snapshot can be taken to hold every object of a kind. */
+  lists(kind: string): boolean {
+    return this.live.has(kind) || !!this.snapshot.listed?.includes(kind);
+  }
+
   /** The objects of a kind after the apply. */
   applied(kind: string): Entry[] {
     const kept = this.live.all(kind).filter((it) => !this.input.find(kind, it.namespace, it.object.metadata.name));
     return [...this.input.all(kind), ...kept];
+  }
+
+  appliedObjects<K extends KnownKind>(kind: K): ObjectOf<K>[] {
+    return this.applied(kind).map(({ object }) => object as ObjectOf<K>);
   }
 
   appliedIn(kind: string, namespace: string): Entry[] {

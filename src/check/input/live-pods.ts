@@ -1,9 +1,12 @@
-import type { PodSpec } from '../../kube/types';
-import { REVISION_LABEL } from '../../kube/well-known';
+import { isRecord, valueAt } from '../../kube/json';
+import { parseQuantity } from '../../kube/quantity';
+import type { Labels, PodSpec } from '../../kube/types';
 import { remembered } from '../collections';
+import { SYSTEM_PRIORITIES } from './admission';
 import { type Entry, fieldOf, type Inventory } from './inventory';
+import { keyOf, ownerKeysOf, ownerOf } from './owners';
 import type { Pod, PodReader } from './pod';
-import { type PodGroup, type Workload } from './workloads';
+import type { PodGroup, Workload } from './workloads';
 
 /** A pod of the snapshot that holds room on a node. */
 export interface RunningPod extends Pod {
@@ -17,36 +20,32 @@ export interface RunningPod extends Pod {
 
 export interface LivePods {
   staying: RunningPod[];
-  /** The pods that each workload will replace. */
-  replaced: Map<Workload, RunningPod[]>;
+  /** The running pods that each workload will replace. */
+  oldPods: Map<Entry, RunningPod[]>;
+  /** Every pod that a workload will replace. */
+  replaced: Set<Entry>;
   /** Pods that are Pending already, and may take whatever room comes free. */
   waiting: PodGroup[];
 }
 
-interface Owner {
-  kind: string;
-  name: string;
-  controller?: boolean;
-}
-
-function ownerOf(entry: Entry): Owner | undefined {
-  const owners = fieldOf<Owner[]>(entry, 'metadata', 'ownerReferences');
-  return owners?.find(({ controller }) => controller) ?? owners?.[0];
-}
-
-/** The pod itself and what owns it, as `kind/name`. */
-function ownerChainOf(pod: Entry, inventory: Inventory): string[] {
-  const { name, labels } = pod.object.metadata;
-  const owner = ownerOf(pod);
-  const chain = [`Pod/${name}`, ...(owner ? [`${owner.kind}/${owner.name}`] : [])];
-  if (owner?.kind !== 'ReplicaSet') return chain;
-  const replicaSet = inventory.live.find('apps/ReplicaSet', pod.namespace, owner.name);
-  const deployment = replicaSet && ownerOf(replicaSet);
-  if (deployment) return [...chain, `${deployment.kind}/${deployment.name}`];
-  // A Deployment names its ReplicaSets after itself and the revision, so the snapshot need not hold them.
-  const revision = labels?.[REVISION_LABEL] ?? owner.name.split('-').at(-1);
-  if (replicaSet || !owner.name.endsWith(`-${revision}`)) return chain;
-  return [...chain, `Deployment/${owner.name.slice(0, -`-${revision}`.length)}`];
+/** While a pod is resized in place, it holds the larger of what it asks for and what it has. */
+function withHeldResources(entry: Entry): PodSpec {
+  const spec = entry.object.spec as PodSpec;
+  const statuses = fieldOf(entry, 'status', 'containerStatuses');
+  if (!Array.isArray(statuses)) return spec;
+  const containers = spec.containers.map((container) => {
+    const held = valueAt(
+      statuses.find((it) => it?.name === container.name),
+      ['resources', 'requests'],
+    );
+    const larger = Object.entries(isRecord(held) ? held : {}).filter(
+      ([name, amount]) => (parseQuantity(amount) ?? 0n) > (parseQuantity(container.resources?.requests?.[name]) ?? 0n),
+    );
+    if (larger.length === 0) return container;
+    const requests = { ...container.resources?.requests, ...(Object.fromEntries(larger) as Labels) };
+    return { ...container, resources: { ...container.resources, requests } };
+  });
+  return { ...spec, containers };
 }
 
 export function livePodsOf(
@@ -55,33 +54,31 @@ export function livePodsOf(
   nodeIndexes: ReadonlyMap<string, number>,
   reader: PodReader,
 ): LivePods {
-  const byName = new Map(
-    workloads.map((it) => [`${it.entry.namespace}/${it.entry.object.kind}/${it.entry.object.metadata.name}`, it]),
-  );
+  const byKey = new Map(workloads.map(({ entry }) => [keyOf(entry), entry]));
   const staying: RunningPod[] = [];
-  const replaced = new Map<Workload, RunningPod[]>();
+  const oldPods = new Map<Entry, RunningPod[]>();
+  const replaced = new Set<Entry>();
   const waiting = new Map<string, PodGroup & { replicas: number }>();
 
   for (const entry of inventory.live.all('/Pod')) {
     const { name, labels = {}, deletionTimestamp } = entry.object.metadata;
-    const spec = entry.object.spec as PodSpec;
+    const spec = withHeldResources(entry);
     const phase = fieldOf(entry, 'status', 'phase');
     if (phase === 'Succeeded' || phase === 'Failed') continue;
     const pod = reader.podOf(entry.namespace, labels, spec);
-    const replacement = ownerChainOf(entry, inventory)
-      .map((it) => byName.get(`${entry.namespace}/${it}`))
-      .find(Boolean);
+    const replacement = [keyOf(entry), ...ownerKeysOf(entry, inventory)].map((key) => byKey.get(key)).find(Boolean);
+    if (replacement) replaced.add(entry);
     const node = nodeIndexes.get(spec.nodeName ?? '');
 
     if (node !== undefined) {
       const conditions = fieldOf(entry, 'status', 'conditions');
       const isUnready =
         Array.isArray(conditions) && conditions.some((it) => it?.type === 'Ready' && it.status !== 'True');
-      (replacement ? remembered(replaced, replacement, () => []) : staying).push(
+      (replacement ? remembered(oldPods, replacement, () => []) : staying).push(
         Object.assign(pod, {
           name,
           node,
-          priority: Number(spec.priority ?? 0),
+          priority: Number(spec.priority ?? SYSTEM_PRIORITIES.get(spec.priorityClassName ?? '') ?? 0),
           isTerminating: !!deletionTimestamp,
           isReady: !isUnready,
           ownerKind: ownerOf(entry)?.kind,
@@ -91,8 +88,10 @@ export function livePodsOf(
       const signature = JSON.stringify([pod, [...pod.requests]], (key, value: unknown) =>
         ['containers', 'initContainers', 'volumes'].includes(key) ? undefined : value,
       );
-      remembered(waiting, signature, () => ({ entry, pod, replicas: 0 })).replicas++;
+      const mayNeverCome =
+        !!fieldOf(entry, 'spec', 'schedulingGates', 0) || spec.volumes?.some((it) => it.persistentVolumeClaim);
+      remembered(waiting, signature, () => ({ entry, pod, replicas: 0, mayNeverCome })).replicas++;
     }
   }
-  return { staying, replaced, waiting: [...waiting.values()] };
+  return { staying, oldPods, replaced, waiting: [...waiting.values()] };
 }

@@ -36,6 +36,8 @@ export interface Pod {
   affinity: Term[];
   antiAffinity: Term[];
   spreads: Spread[];
+  /** The nodes that its volumes serve, if not all do. */
+  volumeNodes?: number[];
 }
 
 type Keyed = Pick<PodAffinityTerm, 'labelSelector' | 'matchLabelKeys' | 'mismatchLabelKeys'>;

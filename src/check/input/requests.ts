@@ -40,6 +40,18 @@ export class AmountReader {
     return rounded(add(total, this.exact(pod.overhead))).set('pods', 1);
   }
 
+  limitsOf(pod: PodSpec): Amounts {
+    const limited = <T extends Container | PodSpec>(it: T): T => ({
+      ...it,
+      resources: { requests: it.resources?.limits },
+    });
+    return this.requestsOf({
+      ...limited(pod),
+      containers: pod.containers.map(limited),
+      initContainers: pod.initContainers?.map(limited),
+    });
+  }
+
   // The API server rounds each quantity up to a thousandth before the scheduler adds them.
   private exact(quantities: Quantities = {}): Exact {
     const amounts: Exact = new Map();

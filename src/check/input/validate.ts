@@ -1,4 +1,4 @@
-import type { Manifest } from '../../kube/manifests';
+import type { Manifest } from '../../manifests/objects';
 import { apiGroupOf, groupAndKindOf } from '../../kube/pod-spec';
 import { refuse, throwIfAny } from '../../kube/problems';
 import { SHAPES } from '../../kube/shapes';

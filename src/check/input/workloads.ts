@@ -3,8 +3,11 @@ import type { Path } from '../../kube/json';
 import { podTemplatePath } from '../../kube/pod-spec';
 import type { Labels, PodSpec } from '../../kube/types';
 import { REVISION_LABEL } from '../../kube/well-known';
-import { admitted, preemptionPriorityOf } from './admission';
+import type { Violation } from '../rules/rule';
+import { admitted, type Preemption, preemptionOf } from './admission';
+import { type Autoscaling, autoscalingIn } from './autoscalers';
 import { type Entry, fieldOf, type Inventory } from './inventory';
+import { keyOf, ownerKeysOf } from './owners';
 import type { Pod, PodReader } from './pod';
 
 /** Pods that are waiting for a node, all alike. */
@@ -13,6 +16,16 @@ export interface PodGroup {
   pod: Pod;
   /** A DaemonSet wants one pod on each node that it can reach. */
   replicas: number | 'per-node';
+  preemption?: Preemption;
+  /** Whether something may stop the pods before they take any room, so that they prove no shortage. */
+  mayNeverCome?: boolean;
+}
+
+/** Something other than a node that is certain to stop pods. */
+export interface Obstacle extends Omit<Violation, 'subject'> {
+  rule: string;
+  /** The pods that are sure to get past it. */
+  passing: number;
 }
 
 export interface Workload extends PodGroup {
@@ -20,7 +33,6 @@ export interface Workload extends PodGroup {
   path: Path;
   /** That spec as it was written, before admission. */
   written: PodSpec;
-  preemptsBelow: number;
 }
 
 // The values stand for ones that only the cluster can choose, and equal no other pod's.
@@ -38,18 +50,18 @@ function controllerLabels({ object: { kind, metadata }, namespace }: Entry): Lab
   };
 }
 
-function autoscaledMinimum({ object, namespace }: Entry, inventory: Inventory): number | undefined {
-  const autoscaler = inventory.appliedIn('autoscaling/HorizontalPodAutoscaler', namespace).find((it) => {
-    const target = fieldOf<{ kind?: string; name?: string }>(it, 'spec', 'scaleTargetRef');
-    return target?.kind === object.kind && target.name === object.metadata.name;
-  });
-  return autoscaler && fieldOf<number>(autoscaler, 'spec', 'minReplicas');
-}
-
-function replicasOf(entry: Entry, templatePath: Path, inventory: Inventory): PodGroup['replicas'] {
+function replicasOf(
+  entry: Entry,
+  templatePath: Path,
+  inventory: Inventory,
+  autoscaling?: Autoscaling,
+): PodGroup['replicas'] {
   const { kind } = entry.object;
   if (kind === 'DaemonSet') return 'per-node';
-  if (kind === 'PodTemplate') return 0;
+  const hasFinished =
+    /^(?:Succeeded|Failed)$/.test(String(fieldOf(entry, 'status', 'phase'))) ||
+    fieldOf(entry, 'status', 'completionTime');
+  if (kind === 'PodTemplate' || hasFinished) return 0;
   if (kind === 'Pod') return 1;
   const numberAt = (holder: Entry | undefined, field: string): number | undefined => {
     const value = holder && fieldOf(holder, ...templatePath.slice(0, -1), field);
@@ -58,26 +70,31 @@ function replicasOf(entry: Entry, templatePath: Path, inventory: Inventory): Pod
   if (kind === 'Job' || kind === 'CronJob') {
     return Math.min(numberAt(entry, 'parallelism') ?? 1, numberAt(entry, 'completions') ?? Infinity);
   }
-  // A manifest leaves the count out when an autoscaler owns it.
-  return (
-    numberAt(entry, 'replicas') ??
-    Math.max(numberAt(inventory.liveVersionOf(entry), 'replicas') ?? 1, autoscaledMinimum(entry, inventory) ?? 0)
-  );
+  if (autoscaling && !autoscaling.isMinimum) return autoscaling.replicas;
+  // A manifest leaves the count out when an autoscaler owns it. A count of 0 switches a HorizontalPodAutoscaler off.
+  const replicas = numberAt(entry, 'replicas') ?? numberAt(inventory.liveVersionOf(entry), 'replicas') ?? 1;
+  return replicas && Math.max(replicas, autoscaling?.replicas ?? 0);
 }
 
 export function workloadsOf(inventory: Inventory, reader: PodReader): Workload[] {
-  return inventory.input.all().flatMap((entry) => {
-    const template = isCustomWorkload(entry.object) ? ['spec', 'template'] : podTemplatePath(entry.object);
-    const written = template && fieldOf<PodSpec>(entry, ...template, 'spec');
-    if (!template || !written) return [];
+  const autoscalingOf = autoscalingIn(inventory);
+  const templateOf = ({ object }: Entry) => (isCustomWorkload(object) ? ['spec', 'template'] : podTemplatePath(object));
+  const entries = inventory.input.all().filter(templateOf);
+  const keys = new Set(entries.map(keyOf));
+  return entries.flatMap((entry) => {
+    const template = templateOf(entry) ?? [];
+    const written = fieldOf<PodSpec>(entry, ...template, 'spec');
+    // The output of kubectl get all has pods and ReplicaSets beside the owners that stand for them.
+    if (!written || ownerKeysOf(entry, inventory).some((key) => keys.has(key))) return [];
     const labels = { ...fieldOf<Labels>(entry, ...template, 'metadata', 'labels'), ...controllerLabels(entry) };
+    const spec = admitted(written, entry, inventory);
     return {
       entry,
       path: [...template, 'spec'],
       written,
-      pod: reader.podOf(entry.namespace, labels, admitted(written, entry, inventory)),
-      replicas: replicasOf(entry, template, inventory),
-      preemptsBelow: preemptionPriorityOf(written, inventory),
+      pod: reader.podOf(entry.namespace, labels, spec),
+      replicas: replicasOf(entry, template, inventory, autoscalingOf(entry)),
+      preemption: preemptionOf(spec, inventory),
     };
   });
 }

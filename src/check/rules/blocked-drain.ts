@@ -1,7 +1,7 @@
 import type { LabelSelector } from '../../kube/types';
 import { sumOf } from '../collections';
 import { type Entry, fieldOf, titleOf } from '../input/inventory';
-import type { Assessment } from '../analysis';
+import type { Assessment } from '../assessment';
 import { plural } from '../words';
 import { countOf, type NumberOrPercent } from './counts';
 import type { Violation, Rule } from './rule';
@@ -25,6 +25,8 @@ function blockingField({ minAvailable, maxUnavailable }: BudgetSpec, pods: numbe
 export const blockedDrain: Rule = {
   id: 'blocked-drain',
   severity: 'error',
+  description: `A PodDisruptionBudget allows no eviction even when all its pods are healthy, or two budgets select the same pods.
+    Live budgets count. Use one budget, with \`maxUnavailable: 1\`.`,
   check: (analysis) => {
     const violations: Violation[] = [];
     const budgetOf = new Map<Assessment, Entry>();

@@ -17,6 +17,9 @@ function probedPorts({ hostNetwork, containers }: PodSpec): HostPort[] {
 export const controlPlanePort: Rule = {
   id: 'control-plane-port',
   severity: 'error',
+  description: `A host port belongs to the API server, etcd, the kubelet or another component on a node where the pod can land.
+    A probed port on the host network counts, and so do the distribution's own ports, such as 443 on kOps. Use another port, or
+    keep the pods off those nodes.`,
   check: (analysis) =>
     analysis.assessments.flatMap(({ workload, spec, ports, eligible }) => {
       const listeners = new Map([...probedPorts(spec), ...ports].map((it) => [`${it.port}/${it.protocol}`, it]));

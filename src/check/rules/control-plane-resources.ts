@@ -6,11 +6,18 @@ import type { Rule } from './rule';
 export const controlPlaneResources: Rule = {
   id: 'control-plane-resources',
   severity: 'warning',
+  description: `A pod that tolerates or selects control plane nodes lacks guaranteed resources. Give every container CPU
+    and memory limits with equal requests. Not reported are an ordinary pod on an untainted control plane node and, unless they are
+    our own, a DaemonSet that runs on other nodes too and a pod with a \`system-*\` priority class.`,
   check: (analysis) => {
     const controlPlane = [...analysis.nodes.all.keys()].filter((node) => analysis.nodes.at(node).isControlPlane);
     return analysis.assessments.flatMap(({ workload, spec, replicas, competitor }) => {
       // Where control plane nodes take any pod, being allowed there is no choice of the workload's.
       const isSought = !!spec.nodeName || onlyOnControlPlane(spec) || prefersControlPlane(spec);
+      // A node agent runs beside the control plane as it does everywhere, and a system component is part of it.
+      const isExpected =
+        (workload.replicas === 'per-node' && !isSought) || spec.priorityClassName?.startsWith('system-');
+      if (isExpected && !workload.entry.isOurs) return [];
       const nodes = controlPlane.filter(
         (node) => !competitor.feasibility.refusals[node] && (isSought || analysis.nodes.at(node).taints.length > 0),
       );

@@ -1,26 +1,12 @@
-import { type Entry, fieldOf, titleOf } from '../input/inventory';
-import type { Analysis } from '../analysis';
+import { type Entry, titleOf } from '../input/inventory';
 import type { Rule } from './rule';
-import { clusterIpsOf } from './services';
-
-const DNS_NAMES = ['kube-dns', 'coredns', 'dns-default'];
-
-function isClusterDns(service: Entry, { distribution }: Analysis): boolean {
-  const { name, labels } = service.object.metadata;
-  const ports = fieldOf<{ port?: number }[]>(service, 'spec', 'ports');
-  const isNamedSo =
-    [...DNS_NAMES, distribution.dns.serviceName].includes(name) &&
-    /^(?:kube-system|openshift-dns)$/.test(service.namespace);
-  return (
-    (isNamedSo || DNS_NAMES.includes(labels?.['k8s-app'] ?? '')) &&
-    (!ports || ports.some(({ port }) => port === 53)) &&
-    clusterIpsOf(service)[0] !== 'None'
-  );
-}
+import { clusterIpsOf, isClusterDns } from './services';
 
 export const dnsAddress: Rule = {
   id: 'dns-address',
   severity: 'warning',
+  description: `A cluster DNS Service is at an address other than the live one, which kubelets go on giving to pods. It is an
+    error when it replaces the live Service. Use the live name and address; \`kube-addons init\` prints them.`,
   check: (analysis) => {
     const { inventory, distribution } = analysis;
     const candidates = inventory.live

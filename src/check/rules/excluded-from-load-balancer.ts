@@ -1,18 +1,12 @@
 import { preferredNodeTerms } from '../../kube/predicates';
-import type { Labels } from '../../kube/types';
 import { EXCLUDE_FROM_LOAD_BALANCERS_LABEL } from '../../kube/well-known';
 import { sumOf } from '../collections';
-import { fieldOf, titleOf } from '../input/inventory';
+import { titleOf } from '../input/inventory';
 import { matchesTerm } from '../scheduler/nodes';
-import type { Assessment, Analysis } from '../analysis';
+import type { Analysis } from '../analysis';
+import type { Assessment } from '../assessment';
 import type { Violation, Rule } from './rule';
-
-interface ServiceSpec {
-  type?: string;
-  externalTrafficPolicy?: string;
-  loadBalancerClass?: string;
-  selector?: Labels;
-}
+import { serviceSpecOf } from './services';
 
 /** The eligible nodes that its preferred node affinity ranks first. */
 function preferredNodesOf({ spec, eligible, workload }: Assessment, { nodes }: Analysis): number[] {
@@ -28,17 +22,16 @@ function preferredNodesOf({ spec, eligible, workload }: Assessment, { nodes }: A
 export const excludedFromLoadBalancer: Rule = {
   id: 'excluded-from-load-balancer',
   severity: 'error',
+  description: `A load balancer will reach no pod, because nodes have the label \`${EXCLUDE_FROM_LOAD_BALANCERS_LABEL}\`.
+    Either every node has it, or the Service has \`externalTrafficPolicy: Local\` and its pods can run only on such nodes. It is a
+    warning when the pods only prefer them, or the Service names a \`loadBalancerClass\`. Use the policy \`Cluster\`, move the pods,
+    or remove the label.`,
   check: (analysis) => {
     const isExcluded = (node: number): boolean => EXCLUDE_FROM_LOAD_BALANCERS_LABEL in analysis.nodes.at(node).labels;
     const areAllExcluded = analysis.nodes.all.every((_, node) => isExcluded(node));
 
     return analysis.inventory.applied('/Service').flatMap((service): Violation[] => {
-      const {
-        type,
-        externalTrafficPolicy,
-        loadBalancerClass,
-        selector = {},
-      } = fieldOf<ServiceSpec>(service, 'spec') ?? {};
+      const { type, externalTrafficPolicy, loadBalancerClass, selector = {} } = serviceSpecOf(service);
       if (type !== 'LoadBalancer') return [];
       const hasSelector = Object.keys(selector).length > 0;
       const { workloads, others } = analysis.select(

@@ -31,6 +31,8 @@ export const fieldTooNew: Rule = {
   id: 'field-too-new',
   // The API server may be newer than every kubelet.
   severity: 'warning',
+  description: `An object uses a field that is newer than the newest kubelet. [Compatibility](compatibility.md#kubernetes) lists
+    the fields. Remove the field; for our add-ons, set \`cluster.kubernetesVersion\`.`,
   check: ({ assessments, inventory: { input, live } }) => {
     const version = detectKubernetesVersion(live.all('/Node').map(({ object }) => object));
     if (!version) return [];

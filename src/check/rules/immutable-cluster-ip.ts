@@ -5,6 +5,7 @@ import { clusterIpsOf } from './services';
 export const immutableClusterIp: Rule = {
   id: 'immutable-cluster-ip',
   severity: 'error',
+  description: `The cluster IP differs from the live Service's, or belongs to another Service. Keep the live address, or leave it out.`,
   check: ({ inventory }) => {
     const holders = new Map(
       inventory.live.all('/Service').flatMap((it) => clusterIpsOf(it).map((ip) => [ip, it] as const)),

@@ -14,6 +14,8 @@ function formatSelector({ matchLabels = {}, matchExpressions = [] }: LabelSelect
 export const immutableSelector: Rule = {
   id: 'immutable-selector',
   severity: 'error',
+  description: `The selector differs from the live workload's, so the API server will refuse the apply. Keep the live
+    selector, use another name, or delete the live object first.`,
   check: ({ assessments, inventory }) =>
     assessments.flatMap(({ workload: { entry } }) => {
       const live = /^(?:apps|batch)\//.test(entry.object.apiVersion) ? inventory.liveVersionOf(entry) : undefined;

@@ -1,5 +1,5 @@
 import type { Path } from '../../kube/json';
-import { templatePathsOf } from '../../kube/pod-spec';
+import { podTemplatePath, templatePathsOf } from '../../kube/pod-spec';
 import { BY_HAND } from '../uncertainties';
 import type { Analysis } from '../analysis';
 import type { Violation, Rule } from './rule';
@@ -11,21 +11,27 @@ const isTemplate = (path: Path): boolean => path.length === 0 || /template$/i.te
 function unassessed({ assessments, inventory }: Analysis): Violation[] {
   const assessed = new Set(assessments.map(({ workload }) => workload.entry));
   return inventory.input.all().flatMap((subject) => {
-    const path = assessed.has(subject) ? undefined : templatePathsOf(subject.object).find(isTemplate);
+    const path =
+      assessed.has(subject) || podTemplatePath(subject.object)
+        ? undefined
+        : templatePathsOf(subject.object).find(isTemplate);
     if (!path) return [];
     const message = `Whether it fits is unknown: it describes pods, but only the controller of ${subject.object.kind} knows how many and what it adds.`;
-    return { subject, path: [...path, 'spec'], message, remedy: BY_HAND };
+    return { subject, path: [...path, 'spec'], cause: subject.object.kind, message, remedy: BY_HAND };
   });
 }
 
 export const notModelled: Rule = {
   id: 'not-modelled',
   severity: 'error',
+  description: `The verdict is \`unknown\`, because of something that \`check\` [does not model](check.md#what-is-not-modelled).
+    Add what is missing to the snapshot, or make sure by other means and ignore the rule for that object.`,
   check: (analysis) => [
-    ...analysis.assessments.flatMap(({ workload, uncertainties }) =>
+    ...analysis.parts.flatMap(({ workload, uncertainties }) =>
       uncertainties.map(({ path, reason, remedy }) => ({
         subject: workload.entry,
         path,
+        cause: reason,
         message: `Whether it fits is unknown: ${reason}.`,
         remedy,
       })),

@@ -1,4 +1,4 @@
-import type { Assessment } from '../analysis';
+import type { Assessment } from '../assessment';
 import { plural } from '../words';
 import { competitorNames } from './competitor-names';
 import type { Rule } from './rule';
@@ -13,9 +13,15 @@ function causeOf({ involved, competitor }: Assessment): string {
 export const orderDependent: Rule = {
   id: 'order-dependent',
   severity: 'error',
-  check: ({ assessments }) =>
-    assessments
-      .filter(({ least, replicas, fallsShort }) => least < replicas && !fallsShort)
+  description: `Some order of pods may leave this workload short, as when small pods spread out and leave no node for a large one.
+    The bound is cautious, so a tight input that would always fit can get this too. Leave more room, separate the workloads, or
+    apply this one first and check the rest against a new snapshot.`,
+  check: ({ parts }) =>
+    parts
+      .filter(
+        ({ least, most, replicas, fallsShort, obstacles }) =>
+          least < replicas && most >= replicas && !fallsShort && obstacles.length === 0,
+      )
       .map((assessment) => ({
         subject: assessment.workload.entry,
         path: assessment.workload.path,

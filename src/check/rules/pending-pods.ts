@@ -2,7 +2,8 @@
 import { groupBy } from '../collections';
 import { mostAlone, mostOn } from '../scheduler/at-most';
 import { FILTER, type Filter, FILTER_RULES } from '../scheduler/filters';
-import type { Assessment, Analysis } from '../analysis';
+import type { Analysis } from '../analysis';
+import type { Assessment } from '../assessment';
 import { plural } from '../words';
 import { portSetting, REFUSALS } from './refusals';
 import { competitorNames } from './competitor-names';
@@ -36,8 +37,8 @@ function violationOf(assessment: Assessment, filter: Filter, analysis: Analysis)
   const refused = groupBy(shortage ? [] : analysis.nodes.everyIndex, (node) => refusals[node] ?? 0);
   const isFilling = most > 0 && (workload.replicas !== 'per-node' || !refused.has(filter));
   const limited = isFilling ? eligible : (refused.get(filter) ?? []);
-  const { cause, field, remedy, setting } = REFUSALS[filter](assessment, shortage ? [] : limited, analysis);
-  const place = { subject: workload.entry, path: [...workload.path, ...field] };
+  const { cause, field, path, remedy, setting } = REFUSALS[filter](assessment, shortage ? [] : limited, analysis);
+  const place = { subject: workload.entry, path: path ?? [...workload.path, ...field], cause: shortage?.key };
 
   if (shortage) {
     const competitors = competitorNames(shortage.requesters, competitor);
@@ -54,18 +55,45 @@ function violationOf(assessment: Assessment, filter: Filter, analysis: Analysis)
       ([other, nodes]) =>
         `${plural(nodes.length, 'node')} ${REFUSALS[other as Filter](assessment, nodes, analysis).cause}`,
     );
-  const outcome = most === 0 ? 'No node can take its pods' : `At most ${most} of its ${replicas} pods can get a node`;
+  const isWhole = analysis.assessments.includes(assessment);
+  const pods = isWhole ? 'its pods' : `${replicas} of its pods`;
+  const outcome =
+    most === 0
+      ? `No node can take ${pods}`
+      : `At most ${most} of ${isWhole ? `its ${replicas} pods` : pods} can get a node`;
   const causes = [`${plural(limited.length, 'node')} ${cause}`, ...others];
   return { ...place, message: `${outcome}: ${causes.join('; ')}.`, remedy, setting };
 }
+
+const DESCRIPTIONS: Record<Filter, string> = {
+  [FILTER.nodeName]: "No node has the pod's `nodeName`. Correct it, or remove it.",
+  [FILTER.nodeSelector]:
+    'No node has the labels of the node selector, with those exact values. Correct it, or label nodes.',
+  [FILTER.nodeAffinity]: 'No node meets a required term of the node affinity. Loosen it, or make it preferred.',
+  [FILTER.cordon]: 'The nodes that the pods could use are cordoned. Uncordon one.',
+  [FILTER.taint]:
+    'The nodes have a taint that the pods do not tolerate. For the control plane, set `placement.controlPlane`.',
+  [FILTER.volume]: `A claim has no volume that the pods can reach. The claim may not exist, nothing may be able to satisfy it, or
+    its volume or StorageClass may serve only other nodes.`,
+  [FILTER.hostPort]: 'A host port is held, or there are more pods than nodes. Use another port, or fewer replicas.',
+  [FILTER.resources]: `Too little of a resource is free. Request less, add capacity, or give the pods a priority class. Free local
+    volumes count as a resource of their node.`,
+  [FILTER.podAntiAffinity]:
+    "The pods' own anti-affinity, or another pod's, closes the nodes. Run fewer replicas, or make it preferred.",
+  [FILTER.podAffinity]:
+    'No node with room is near the pods that these must be near. Start those, or make the affinity preferred.',
+  [FILTER.spread]: `Nodes lack the label of a hard spread, or a domain that takes no pod holds the rest back. Set
+    \`nodeTaintsPolicy: Honor\`, or use \`ScheduleAnyway\`.`,
+};
 
 const filters = new WeakMap<Assessment, Filter>();
 
 export const pendingPods: Rule[] = Object.values(FILTER).map((filter) => ({
   id: FILTER_RULES[filter],
   severity: 'error',
+  description: DESCRIPTIONS[filter],
   check: (analysis) =>
-    analysis.assessments.flatMap((assessment) => {
+    analysis.parts.flatMap((assessment) => {
       if (!assessment.fallsShort) return [];
       if (!filters.has(assessment)) filters.set(assessment, filterOf(assessment));
       return filters.get(assessment) === filter ? violationOf(assessment, filter, analysis) : [];

@@ -6,6 +6,9 @@ import type { Violation, Rule } from './rule';
 export const podSecurity: Rule = {
   id: 'pod-security',
   severity: 'error',
+  description: `The namespace enforces a Pod Security level that refuses the pods. \`baseline\` refuses host access, and \`restricted\`
+    also a pod that is not hardened. On Talos, which enforces \`baseline\` by default, an unlabelled namespace gets a warning. Label
+    the namespace, or use another. AppArmor, SELinux, \`procMount\`, sysctls and exemptions are not considered.`,
   check: ({ assessments, inventory, distribution }) =>
     assessments.flatMap(({ workload: { entry, path, written }, namespace }): Violation[] => {
       const labelled = inventory.namespaceLabels(namespace)?.[POD_SECURITY_LABEL];

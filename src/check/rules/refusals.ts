@@ -1,7 +1,7 @@
 // For each of the scheduler's filters: what to say when it is the one that keeps pods Pending.
+import type { Setting } from '../../addons/description';
 import type { Path } from '../../kube/json';
 import { requiredNodeTerms } from '../../kube/predicates';
-import { formatQuantity } from '../../kube/quantity';
 import {
   CONTROL_PLANE_KEY,
   CRITICAL_ADDONS_KEY,
@@ -12,16 +12,19 @@ import {
 } from '../../kube/well-known';
 import { FILTER, type Filter } from '../scheduler/filters';
 import { untoleratedTaints } from '../scheduler/nodes';
-import type { Assessment, Analysis } from '../analysis';
-import { formatTaint, listed } from '../words';
+import type { Analysis } from '../analysis';
+import type { Assessment } from '../assessment';
+import type { Binding } from '../scheduler/volumes';
+import { formatAmount, formatTaint, listed } from '../words';
 import { MIGRATE } from './legacy-role-key';
-import type { Setting } from '../input/inventory';
 
 export interface Refusal {
   /** Follows "3 nodes", as in "with the taint ...". */
   cause: string;
   /** Below the pod's spec. */
   field: Path;
+  /** In the object, where that is outside the pod's spec. */
+  path?: Path;
   remedy: string;
   setting?: Setting;
 }
@@ -31,11 +34,6 @@ type Explain = (assessment: Assessment, nodes: readonly number[], analysis: Anal
 const CONTROL_PLANE_TAINTS = [...ROLE_LABELS, ETCD_ROLE_KEY, CRITICAL_ADDONS_KEY];
 const keysOf = (terms: readonly { topologyKey: string }[]): string =>
   listed([...new Set(terms.map((it) => it.topologyKey))]);
-
-export function formatAmount(resource: string, amount: number): string {
-  const nanos = BigInt(Math.max(0, amount)) * (resource === 'cpu' ? 10n ** 6n : 10n ** 9n);
-  return formatQuantity(nanos, /memory|storage|hugepages/.test(resource) ? 'binary' : 'decimal');
-}
 
 const taint: Explain = ({ spec }, nodes, analysis) => {
   const byNode = nodes.map((node) => untoleratedTaints(spec, analysis.nodes.at(node).taints));
@@ -60,8 +58,8 @@ const taint: Explain = ({ spec }, nodes, analysis) => {
   };
 };
 
-const resources: Explain = ({ requests, competitor }, nodes, { occupancy }) => {
-  const { slots } = competitor.feasibility;
+const resources: Explain = ({ requests, competitor, workload }, nodes) => {
+  const { slots, occupancy } = competitor.feasibility;
   const lacks = [...requests].flatMap(([resource, amount]) => {
     const free = occupancy.free(resource);
     const short = nodes.filter((node) => (free[node] ?? 0) < amount * ((slots[node] ?? 0) + 1));
@@ -76,12 +74,15 @@ const resources: Explain = ({ requests, competitor }, nodes, { occupancy }) => {
     cause: `short of ${lacks.join(' or ')}`,
     field: ['containers', 0, 'resources'],
     remedy:
-      'Lower the requests or the replicas, or free or add capacity. A limit counts as the request where none is given.',
+      workload.replicas === 'per-node' && !workload.pod.spec.priorityClassName
+        ? 'Give it a priority class, such as system-node-critical, so that it evicts other pods from a full node. Or make room.'
+        : 'Lower the requests or the replicas, or free or add capacity. A limit counts as the request where none is given.',
     setting: ['resources', 'to smaller requests, run fewer replicas, or add capacity'],
   };
 };
 
-const hostPort: Explain = ({ ports, workload }, nodes, { occupancy }) => {
+const hostPort: Explain = ({ ports, workload, competitor }, nodes) => {
+  const { occupancy } = competitor.feasibility;
   const refusing = new Set(nodes);
   const holdersOf = (port: (typeof ports)[number]) =>
     occupancy.pods.holdersOf(port).filter(({ node }) => refusing.has(node));
@@ -105,6 +106,29 @@ const hostPort: Explain = ({ ports, workload }, nodes, { occupancy }) => {
     field,
     remedy: 'Use another host port, or remove the pod that holds it.',
     setting: portSetting(taken.name, 'to a free port, or remove the pod that holds it'),
+  };
+};
+
+const volume: Explain = ({ workload: { bindings } }, _, analysis) => {
+  const limiting = bindings.filter(({ nodes }) => nodes);
+  const { claim, supply, nodes = [] } = limiting.find((it) => it.supply?.problem) ?? (limiting[0] as Binding);
+  if (supply?.problem) {
+    const remedy = claim.object
+      ? 'Name a StorageClass that makes volumes, or add a volume that matches.'
+      : 'Create the claim, or correct its name.';
+    return {
+      cause: `without a volume, because the claim ${claim.name} ${supply.problem}`,
+      field: [],
+      path: claim.path,
+      remedy,
+    };
+  }
+  const served = nodes.length > 0 ? `only ${listed(analysis.namesOf(nodes.slice(0, 3)), 3, nodes.length)}` : 'no node';
+  return {
+    cause: `out of reach of ${limiting.length > 1 ? 'its volumes, of which ' : ''}the claim ${claim.name}${limiting.length > 1 ? '' : ', which'} serves ${served}`,
+    field: [],
+    path: claim.path,
+    remedy: 'Let the pods run where the volume is, or move the data to a new claim.',
   };
 };
 
@@ -164,6 +188,7 @@ export const REFUSALS: Record<Filter, Explain> = {
     remedy: 'Uncordon a node with kubectl uncordon, or add one.',
   }),
   [FILTER.taint]: taint,
+  [FILTER.volume]: volume,
   [FILTER.hostPort]: hostPort,
   [FILTER.resources]: resources,
   [FILTER.podAntiAffinity]: ({ antiAffinity }) => ({

@@ -4,6 +4,7 @@ import type { Rule } from './rule';
 export const singleNode: Rule = {
   id: 'single-node',
   severity: 'warning',
+  description: `Two or more replicas will all run on one node. Open a second node to them, or run one.`,
   check: ({ assessments, nodes }) =>
     assessments.flatMap(({ workload, replicas, fallsShort, eligible, competitor: { feasibility } }) => {
       if (replicas < 2 || fallsShort || workload.entry.object.kind.endsWith('Job')) return [];

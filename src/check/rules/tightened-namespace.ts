@@ -5,6 +5,8 @@ import type { Violation, Rule } from './rule';
 export const tightenedNamespace: Rule = {
   id: 'tightened-namespace',
   severity: 'warning',
+  description: `The input gives a namespace that exists a stricter Pod Security level, which other pods there may not meet.
+    Make sure that they do, or use another namespace.`,
   check: ({ inventory }) =>
     inventory.input.all('/Namespace').flatMap((namespace): Violation[] => {
       const live = inventory.liveVersionOf(namespace)?.object.metadata;

@@ -118,7 +118,7 @@ export function leastOn(
   const underAll = everywhere === nodes || NestedLimits.of(everywhere, own) ? bound(nodes, own, wanted) : 0;
   if (underAll === wanted) return underAll;
   const least = underAll || bound(openUnder(limits), [], 1);
-  if (own.some((limit) => othersCountedBy(limit) > 0 || limit.topology.size > MOST_CELLS)) return least;
+  if (own.some((limit) => competition.countedOthers.has(limit) || limit.topology.size > MOST_CELLS)) return least;
   const isSure = new Set(nodes);
   const cells = cellsOf(
     everywhere,

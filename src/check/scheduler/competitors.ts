@@ -6,6 +6,7 @@ import { mostAlone } from './at-most';
 import { FILTER, type Filter } from './filters';
 import { domainsOf, type AllowedNodes, type Topology } from './nodes';
 import type { Occupancy } from './occupancy';
+import { withPreemption } from './preemption';
 import { PodIndex } from './pod-index';
 import { type Feasibility, feasibilityOf } from './feasibility';
 import type { DomainLimit } from './domain-limits';
@@ -42,7 +43,7 @@ export interface Competition {
   /** The weight of the competitors that have spare slots. */
   budget: number;
   blockers: Blocker[];
-  /** The competitor pods that each spread counts. */
+  /** For each spread that counts other new pods, how many of them can land in its domains. */
   countedOthers: Map<DomainLimit, number>;
   /** Whether competitors can open nodes to it, by pod affinity or by raising a spread's floor. */
   mayGoElsewhere: boolean;
@@ -51,7 +52,7 @@ export interface Competition {
 export class Competitors {
   readonly all: Competitor[];
   readonly index: PodIndex<Competitor>;
-  /** By resource, what each node holds if every competitor puts all it can there; and the same for those that do not have spare slots. */
+  /** By resource, what each node holds if every competitor puts all it can there; and the same for those without spare slots. */
   private readonly loads = new Map<string, { all: Float64Array; certain: Float64Array }>();
   private readonly byAllowed = new Map<AllowedNodes, Competitor[]>();
   private readonly overlapping = new Map<AllowedNodes, Competitor[]>();
@@ -63,7 +64,7 @@ export class Competitors {
   ) {
     this.index = new PodIndex(occupancy.namespaceLabels);
     this.all = groups.map((group) => {
-      const feasibility = feasibilityOf(group, occupancy);
+      const feasibility = withPreemption(group, feasibilityOf(group, occupancy));
       const { nodes, slots, replicas } = feasibility;
       const room = countSlots(nodes, slots, replicas);
       const count = Math.min(replicas, room);
@@ -104,13 +105,13 @@ export class Competitors {
   }
 
   competitionFor(competitor: Competitor): Competition {
-    const { nodes, slots, limits } = competitor.feasibility;
+    const { nodes, slots, limits, occupancy } = competitor.feasibility;
     const { shares, weight } = this.scaleFor(competitor);
     const unit = weightOf(competitor, shares);
     const spare = new Float64Array(this.occupancy.nodes.count).fill(Infinity);
     const thresholds = spare.slice();
     for (const [resource, amount] of competitor.requests) {
-      const free = this.occupancy.free(resource);
+      const free = occupancy.free(resource);
       const { all, certain } = this.loadOf(resource);
       const own = { slots, pods: competitor.count, amount };
       const ownCertain = competitor.hasSpareSlots ? { ...own, pods: 0 } : own;
@@ -119,8 +120,17 @@ export class Competitors {
     }
     const countedOthers = new Map<DomainLimit, number>();
     for (const limit of limits.filter(({ filter }) => filter === FILTER.spread)) {
-      const pods = sumOf(this.index.selectedBy(limit.term), (it) => (it === competitor ? 0 : it.count));
-      if (pods > 0) countedOthers.set(limit, pods);
+      const others = this.index.selectedBy(limit.term).filter((it) => it !== competitor);
+      if (others.length === 0) continue;
+      // Those that can land only in other domains can raise the floor, but use up nothing.
+      const isOwn = domainsOf(limit.topology, nodes);
+      const known = new Map<AllowedNodes, boolean>();
+      const sharesDomain = ({ feasibility: { allowed } }: Competitor): boolean =>
+        remembered(known, allowed, () => allowed.nodes.some((node) => isOwn[limit.topology.domainOf[node] ?? 0]));
+      countedOthers.set(
+        limit,
+        sumOf(others.filter(sharesDomain), (it) => it.count),
+      );
     }
     return {
       spare,

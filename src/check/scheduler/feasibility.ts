@@ -9,6 +9,8 @@ import { fillSlots, fitResource, marked } from './node-loops';
 
 export interface Feasibility {
   pod: Pod;
+  /** The running pods that it was judged beside. */
+  occupancy: Occupancy;
   replicas: number;
   allowed: AllowedNodes;
   /** For each node, the first filter that refuses the first replica, or 0. */
@@ -101,7 +103,7 @@ function antiAffinityLimits(pod: Pod, { nodes, pods }: Occupancy): DomainLimit[]
 export function feasibilityOf(group: Omit<PodGroup, 'entry'>, occupancy: Occupancy): Feasibility {
   const { pod } = group;
   const { nodes, pods } = occupancy;
-  const allowed = nodes.allowedFor(pod.spec);
+  const allowed = nodes.allowedFor(pod);
   const refusals = allowed.refusals.slice();
   const slots = new Uint16Array(nodes.count);
   const refuse = (node: number, filter: Filter): void => {
@@ -148,7 +150,8 @@ export function feasibilityOf(group: Omit<PodGroup, 'entry'>, occupancy: Occupan
 
   return {
     pod,
-    replicas: group.replicas === 'per-node' ? allowed.nodes.length : group.replicas,
+    occupancy,
+    replicas: nodes.countOf(group),
     allowed,
     refusals,
     slots,

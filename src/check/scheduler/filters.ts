@@ -5,11 +5,12 @@ export const FILTER = {
   nodeAffinity: 3,
   cordon: 4,
   taint: 5,
-  hostPort: 6,
-  resources: 7,
-  podAntiAffinity: 8,
-  podAffinity: 9,
-  spread: 10,
+  volume: 6,
+  hostPort: 7,
+  resources: 8,
+  podAntiAffinity: 9,
+  podAffinity: 10,
+  spread: 11,
 } as const;
 
 export type Filter = (typeof FILTER)[keyof typeof FILTER];
@@ -20,6 +21,7 @@ export const FILTER_RULES: Record<Filter, string> = {
   [FILTER.nodeAffinity]: 'node-affinity',
   [FILTER.cordon]: 'cordoned-node',
   [FILTER.taint]: 'untolerated-taint',
+  [FILTER.volume]: 'unavailable-volume',
   [FILTER.hostPort]: 'host-port-conflict',
   [FILTER.resources]: 'insufficient-resources',
   [FILTER.podAntiAffinity]: 'pod-anti-affinity',

@@ -4,7 +4,9 @@ import type { Labels, NodeSelectorTerm, PodSpec, Quantity, Taint } from '../../k
 import { groupBy, remembered } from '../collections';
 import { CORDON_TAINT } from '../input/admission';
 import { type Entry, fieldOf } from '../input/inventory';
-import type { AmountReader, Amounts } from '../input/requests';
+import type { AmountReader } from '../input/requests';
+import type { Pod } from '../input/pod';
+import type { PodGroup } from '../input/workloads';
 import { FILTER } from './filters';
 
 export interface Node {
@@ -14,7 +16,7 @@ export interface Node {
   taints: Taint[];
   isCordoned: boolean;
   isControlPlane: boolean;
-  allocatable: Amounts;
+  allocatable: Map<string, number>;
 }
 
 /** The nodes, divided by the value of one label. Domain 0 holds those without it. */
@@ -66,6 +68,10 @@ export class Nodes {
   private readonly topologies = new Map<string, Topology>();
   private readonly allowedBySignature = new Map<string, AllowedNodes>();
   private readonly distinctAllowed = new Map<string, AllowedNodes>();
+  private readonly withVolumes = new Map<AllowedNodes, Map<number[], AllowedNodes>>();
+  private readonly byLabel = new Map<string, Map<string | undefined, number[]>>();
+  private readonly matches = new Map<string, number[]>();
+  private readonly lists = new Map<string, number[]>();
 
   constructor(entries: readonly Entry[], reader: AmountReader) {
     this.all = entries.map((entry) => {
@@ -78,7 +84,7 @@ export class Nodes {
           .map(({ key, value, effect }) => ({ key, value, effect })),
         isCordoned: !!fieldOf(entry, 'spec', 'unschedulable'),
         isControlPlane: isControlPlaneNode(entry.object),
-        allocatable: reader.amountsOf(status?.allocatable ?? status?.capacity),
+        allocatable: new Map(reader.amountsOf(status?.allocatable ?? status?.capacity)),
       };
     });
     this.indexes = new Map(this.all.map(({ name }, index) => [name, index]));
@@ -106,7 +112,62 @@ export class Nodes {
     });
   }
 
-  allowedFor(pod: PodSpec): AllowedNodes {
+  /** The nodes that meet one of the terms. Equal answers are the same list, and undefined stands for all. */
+  matching(terms: readonly NodeSelectorTerm[] | undefined): number[] | undefined {
+    if (!terms) return undefined;
+    const found = remembered(this.matches, JSON.stringify(terms), () =>
+      this.listOf(
+        terms.flatMap((term) => {
+          const { key, values = [] } = term.matchExpressions?.find(({ operator }) => operator === 'In') ?? {};
+          const index =
+            key && remembered(this.byLabel, key, () => groupBy(this.everyIndex, (it) => this.at(it).labels[key]));
+          const candidates = index ? values.flatMap((value) => index.get(value) ?? []) : this.everyIndex;
+          return candidates.filter((node) => matchesTerm(this.at(node), term));
+        }),
+      ),
+    );
+    // One node is still a tie to that node, in a cluster of one.
+    return found.length === this.count && this.count > 1 ? undefined : found;
+  }
+
+  inAny(lists: readonly (number[] | undefined)[]): number[] | undefined {
+    return lists.includes(undefined) ? undefined : this.listOf([...new Set(lists)].flatMap((it) => it ?? []));
+  }
+
+  inAll(lists: readonly (number[] | undefined)[]): number[] | undefined {
+    const [first, ...rest] = [...new Set(lists)].filter((it) => it !== undefined);
+    const sets = rest.map((list) => new Set(list));
+    return first && rest.length > 0 ? this.listOf(first.filter((node) => sets.every((set) => set.has(node)))) : first;
+  }
+
+  /** Gives each node as much of a new resource as it is named. */
+  offer(resource: string, nodes: readonly number[]): void {
+    for (const [node, times] of groupBy(nodes, (it) => it)) this.at(node).allocatable.set(resource, times.length);
+  }
+
+  countOf({ pod, replicas }: Pick<PodGroup, 'pod' | 'replicas'>): number {
+    return replicas === 'per-node' ? this.allowedForSpec(pod.spec).nodes.length : replicas;
+  }
+
+  allowedFor({ spec, volumeNodes }: Pod): AllowedNodes {
+    const allowed = this.allowedForSpec(spec);
+    if (!volumeNodes) return allowed;
+    const known = remembered(this.withVolumes, allowed, () => new Map<number[], AllowedNodes>());
+    return remembered(known, volumeNodes, () => {
+      const refusals = allowed.refusals.slice();
+      for (const node of allowed.nodes) refusals[node] = FILTER.volume;
+      const nodes = volumeNodes.filter((node) => !allowed.refusals[node]);
+      for (const node of nodes) refusals[node] = 0;
+      return { ...allowed, nodes, refusals };
+    });
+  }
+
+  private listOf(nodes: number[]): number[] {
+    const list = [...new Set(nodes)].sort((a, b) => a - b);
+    return remembered(this.lists, list.join(), () => list);
+  }
+
+  private allowedForSpec(pod: PodSpec): AllowedNodes {
     const terms = pod.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
     const signature = JSON.stringify([pod.nodeName, pod.nodeSelector, terms, pod.tolerations]);
     return remembered(this.allowedBySignature, signature, () => {

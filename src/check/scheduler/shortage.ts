@@ -12,6 +12,8 @@ export interface Shortage {
   /** What runs out. */
   what: string;
   port?: HostPort;
+  /** Workloads with equal keys suffer from the same shortage. */
+  key: unknown;
   /** Those that want it. The workload itself may be among them. */
   requesters: Competitor[];
 }
@@ -22,7 +24,8 @@ interface Demand {
   pods: Map<number, number>;
 }
 
-const demandOf = ({ mostAlone, count }: Competitor): number => Math.min(mostAlone, count);
+const demandOf = ({ mostAlone, count, group }: Competitor): number =>
+  group.mayNeverCome ? 0 : Math.min(mostAlone, count);
 
 // Pods that each bind another single address could share a node, so only these are sure to keep each other out.
 const excludes = ({ ports }: Pod, { port, protocol, hostIP }: HostPort): boolean =>
@@ -37,6 +40,8 @@ export class Shortages {
   shortage(competitor: Competitor, replicas: number): Shortage | undefined {
     const { allowed } = competitor.feasibility;
     const { occupancy, index } = this.competitors;
+    // Evictions make room that the counts below know nothing of.
+    if (competitor.feasibility.occupancy !== occupancy) return undefined;
     const confined = this.confinedTo(allowed);
     // What it adds to the demand of the confined, among which it is counted already.
     const extra = replicas - demandOf(competitor);
@@ -47,7 +52,13 @@ export class Shortages {
       const holders = occupancy.pods.holdersOf(port).filter((it) => excludes(it, port) && !allowed.refusals[it.node]);
       const room = allowed.nodes.length - new Set(holders.map(({ node }) => node)).size;
       if (hasOthers(requesters) && extra + sumOf(requesters, demandOf) > room) {
-        return { filter: FILTER.hostPort, what: `host port ${port.port}/${port.protocol}`, port, requesters };
+        return {
+          filter: FILTER.hostPort,
+          what: `host port ${port.port}/${port.protocol}`,
+          port,
+          requesters,
+          key: requesters[0],
+        };
       }
     }
 
@@ -63,7 +74,7 @@ export class Shortages {
         places += Math.floor(left / amount);
       }
       if (hasOthers(requesters) && Math.min(volume, places) < 0) {
-        return { filter: FILTER.resources, what: resource, requesters };
+        return { filter: FILTER.resources, what: resource, requesters, key: requesters };
       }
     }
     return undefined;
@@ -88,7 +99,11 @@ export class Shortages {
       const isInside = new Map<AllowedNodes, boolean>();
       const inside = ({ feasibility: { allowed: theirs } }: Competitor): boolean =>
         remembered(isInside, theirs, () => theirs.nodes.every((node) => !allowed.refusals[node]));
-      return new Set(this.competitors.near(allowed).filter((it) => demandOf(it) > 0 && inside(it)));
+      return new Set(
+        this.competitors
+          .near(allowed)
+          .filter((it) => demandOf(it) > 0 && it.feasibility.occupancy === this.competitors.occupancy && inside(it)),
+      );
     });
   }
 }

@@ -1,18 +1,23 @@
 import { checkObjects } from '../../check/check';
+import { inputsOfConfig } from '../../check/config';
+import { formatGithub, formatMarkdown, formatSarif } from '../../check/formats/ci';
+import { jsonPieces } from '../../check/formats/json';
+import { formatReport } from '../../check/formats/text';
+import { wordsOf } from '../../check/ignore';
 import type { Input } from '../../check/input/inventory';
-import { isConfig, renderConfigSource } from '../../config';
-import { readManifests } from '../../kube/manifests';
-import { mapTogether, refuse } from '../../kube/problems';
-import type { Source } from '../../kube/yaml/read';
+import { isConfig, renderMerged } from '../../config';
+import type { MergedConfig } from '../../config/merge';
+import { readManifests } from '../../manifests/objects';
+import { formatProblem, mapTogether, refuse } from '../../kube/problems';
+import type { Source } from '../../manifests/text';
 import { oneOf, parseArguments } from '../arguments';
-import { formatReport, jsonPieces } from '../check-output';
+import { readCheckSnapshot, SNAPSHOT_QUERY, usesColour } from '../check-cluster';
+import { CONFIG_OPTIONS, mergeConfig } from '../config-files';
 import { EXIT, type Io, printWarnings } from '../io';
 import { readManifestFiles } from '../manifest-files';
-import { readSnapshot, SNAPSHOT_OPTIONS } from '../snapshot';
+import { readSnapshot } from '../snapshot';
+import { SNAPSHOT_OPTIONS } from '../snapshot-flags';
 import { STANDARD_INPUT } from '../sources';
-
-const KINDS =
-  'nodes,namespaces,pods,services,limitranges,deployments,daemonsets,statefulsets,poddisruptionbudgets,priorityclasses,runtimeclasses';
 
 export const usage = `Usage: kube-addons check FILE... (--cluster SNAPSHOT | --live) [OPTIONS]
 
@@ -23,8 +28,10 @@ FILE is a manifest, a folder of them, an addons.yaml, or - for standard input.
   --live                 Fetch the snapshot, read-only, with your kubectl
   --context NAME         The kubectl context for --live
   -n, --namespace NAME   For objects that name none (default: default)
-  --format text|json     Default: text
-  --ignore RULE[,RULE]   Leave out a rule's findings; may be repeated
+  --set PATH=VALUE       One value on top of a config; may be repeated
+  --format FORMAT        text (default), json, sarif, github or markdown
+  --ignore RULE[,RULE]   Leave out a rule's findings; may be repeated.
+                         For one object: RULE:KIND/[NAMESPACE/]NAME
   --strict               Fail on warnings too
 
 Exit codes: 0 fine, 1 an error that is not ignored, 2 bad input or usage.
@@ -33,44 +40,57 @@ Every verdict other than fits, unknown included, is an error.
 
 const OPTIONS = {
   ...SNAPSHOT_OPTIONS,
+  ...CONFIG_OPTIONS,
   namespace: { type: 'string', short: 'n' },
   format: { type: 'string', default: 'text' },
   ignore: { type: 'string', multiple: true },
   strict: { type: 'boolean' },
 } as const;
 
-function inputsOf(source: Source, io: Io): Input[] {
-  if (!isConfig(source)) {
-    const manifests = readManifests([source]);
-    // A chart may render an empty file, but an empty pipe means that something before it failed.
-    if (manifests.length > 0 || source.name !== 'standard input') return manifests;
-    refuse('is empty, so there is nothing to check. See whether the command before it failed.', { file: source.name });
-  }
-  const { addons, warnings, lineAt } = renderConfigSource(source);
-  printWarnings(warnings, io);
-  return addons.flatMap(({ path, objects }) =>
-    objects.map((object) => ({ object, file: source.name, config: { path, lineAt } })),
-  );
+function manifestsOf(source: Source): Input[] {
+  const manifests = readManifests([source]);
+  // A chart may render an empty file, but an empty pipe means that something before it failed.
+  if (manifests.length > 0 || source.name !== 'standard input') return manifests;
+  refuse('empty-input', 'is empty, so there is nothing to check. See whether the command before it failed.', {
+    file: source.name,
+  });
+}
+
+function inputsOf(config: MergedConfig, io: Io): Input[] {
+  const rendered = renderMerged(config);
+  printWarnings(rendered.warnings.map(formatProblem), io);
+  return inputsOfConfig(rendered);
 }
 
 export async function run(args: string[], io: Io): Promise<number> {
   const { values, positionals } = parseArguments(args, OPTIONS);
-  const format = oneOf('--format', values.format, ['text', 'json']);
-  if (positionals.length === 0) refuse('Name what to check: files, folders, or - for standard input.');
+  const format = oneOf('--format', values.format, ['text', 'json', 'sarif', 'github', 'markdown']);
+  if (positionals.length === 0) refuse('usage', 'Name what to check: files, folders, or - for standard input.');
   if (positionals.includes(STANDARD_INPUT) && values.cluster?.includes(STANDARD_INPUT)) {
-    refuse('Standard input can hold the manifests or the snapshot, not both. Put one in a file.');
+    refuse('usage', 'Standard input can hold the manifests or the snapshot, not both. Put one in a file.');
   }
-  const ignore = (values.ignore ?? []).flatMap((ids) => ids.toLowerCase().split(/[\s,]+/)).filter(Boolean);
+  const { namespace, strict, ignore = [] } = values;
 
-  const manifests = await readManifestFiles(positionals, io);
-  const snapshot = await readSnapshot(values, [[KINDS, '-A']], io);
-  const [wanted = [], live = []] = mapTogether(
-    [() => mapTogether(manifests, (source) => inputsOf(source, io)).flat(), () => readManifests(snapshot)],
-    (read) => read(),
+  const sources = await readManifestFiles(positionals, io);
+  const configs = new Map<Source, MergedConfig>();
+  for (const source of sources.filter(isConfig)) configs.set(source, await mergeConfig(source, values.set, io));
+  if (values.set && configs.size === 0) refuse('no-effect', '--set changes a config, and no input is one. Remove it.');
+  const read = (source: Source, config = configs.get(source)) => (config ? inputsOf(config, io) : manifestsOf(source));
+  const saved = values.live ? [] : await readSnapshot(values, [SNAPSHOT_QUERY], io);
+  const [inputs = [], manifests = []] = mapTogether(
+    [() => mapTogether(sources, (source) => read(source)).flat(), () => readManifests(saved)],
+    (step) => step(),
   );
-  const report = checkObjects(wanted, live, { namespace: values.namespace, strict: values.strict, ignore });
+  const snapshot = values.live ? await readCheckSnapshot(values, inputs, io, namespace || undefined) : { manifests };
+  const report = checkObjects(inputs, snapshot, { namespace, strict, ignore: ignore.flatMap(wordsOf) });
 
   if (format === 'json') for (const piece of jsonPieces(report)) io.stdout(piece);
-  else io.stdout(formatReport(report, io.isTerminal() && !io.env.NO_COLOR && io.env.TERM !== 'dumb'));
+  else
+    io.stdout(
+      { text: formatReport, sarif: formatSarif, github: formatGithub, markdown: formatMarkdown }[format](
+        report,
+        usesColour(io),
+      ),
+    );
   return report.passed ? EXIT.fine : EXIT.findings;
 }

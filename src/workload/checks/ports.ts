@@ -1,7 +1,6 @@
 import { ownerOfPort } from '../../distributions/ports';
 import { MOVING_HOST_PORTS } from '../../kube/hazards';
 import { hostPortsOf } from '../../kube/pod-spec';
-import { onlyOnControlPlane, requiredNodeTerms } from '../../kube/predicates';
 import { distributionOf, mayRunOnControlPlane } from '../../placement/cluster';
 import type { Check } from './subject';
 
@@ -20,10 +19,7 @@ export const checkListeners: Check = ({ pod, portPaths }, { diagnostics }) => {
   }
 };
 
-export const checkHostPorts: Check = (
-  { object, pod, portPaths, serves },
-  { props: { cluster, placement }, diagnostics },
-) => {
+export const checkHostPorts: Check = ({ pod, portPaths, serves }, { props: { cluster, placement }, diagnostics }) => {
   const distribution = distributionOf(cluster);
   const onControlPlane = mayRunOnControlPlane(pod, cluster);
   const hostPorts = hostPortsOf(pod);
@@ -48,9 +44,7 @@ export const checkHostPorts: Check = (
     }
   }
 
-  const isPinned = !!placement.nodeSelector || requiredNodeTerms(placement).length > 0 || onlyOnControlPlane(pod);
-  const mayMove =
-    ['allow', 'prefer'].includes(placement.controlPlane ?? '') || (object.kind === 'Deployment' && !isPinned);
+  const mayMove = ['allow', 'prefer'].includes(placement.controlPlane ?? '');
   if (serves && hostPorts.length > 0 && mayMove) {
     const remedy = 'Use require, or pin the nodes with placement.nodeSelector.';
     diagnostics.warn('moving-host-ports', ['placement', 'controlPlane'], `${MOVING_HOST_PORTS} ${remedy}`);

@@ -1,7 +1,7 @@
-import type { CheckReport, Finding, Verdict, WorkloadReport } from '../check';
-import { plural } from '../check/words';
+import type { CheckReport, Finding, Verdict, WorkloadReport } from '../report';
+import { listed, plural, SHORT_KINDS } from '../words';
 
-const WIDTH = 80;
+export const WIDTH = 80;
 /** Past this many workloads, the grid leaves out those that fit. */
 const MOST_ROWS = 40;
 
@@ -19,26 +19,30 @@ const REFUSALS: Record<string, string> = {
   'node-affinity': 'affinity',
   'cordoned-node': 'cordon',
   'untolerated-taint': 'taint',
+  'unavailable-volume': 'volume',
   'host-port-conflict': 'port',
   'insufficient-resources': 'room',
   'pod-anti-affinity': 'anti-aff',
   'pod-affinity': 'pod-aff',
   'topology-spread': 'spread',
 };
-const SHORT_KINDS: Record<string, string> = {
-  Deployment: 'deploy',
-  DaemonSet: 'ds',
-  StatefulSet: 'sts',
-  ReplicaSet: 'rs',
-  ReplicationController: 'rc',
-};
 
 // Names come from other people's files, and must not reach the terminal as commands.
-const printable = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
+export const oneLine = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
+
+export const messageOf = ({ message, otherObjects }: Finding): string =>
+  otherObjects ? `${message} The same holds for ${listed(otherObjects)}.` : message;
+
+export function summaryOf({ workloads, findings }: CheckReport): string {
+  const fitting = workloads.filter(({ verdict }) => verdict === 'fits').length;
+  const count = (severity: string): string =>
+    plural(findings.filter((it) => it.severity === severity).length, severity);
+  return `${fitting} of ${plural(workloads.length, 'workload')} ${workloads.length === 1 ? 'fits' : 'fit'}; ${count('error')}, ${count('warning')}.`;
+}
 
 /** Breaks at spaces. A word longer than a line, such as a path, stays whole so that it can be copied. */
-function wrap(text: string, indent: string, hanging = indent): string[] {
-  const [first, ...words] = printable(text).split(' ');
+export function wrap(text: string, indent: string, hanging = indent): string[] {
+  const [first, ...words] = oneLine(text).split(' ');
   const lines = [`${indent}${first}`];
   for (const word of words) {
     const longer = `${lines.at(-1)} ${word}`;
@@ -48,7 +52,7 @@ function wrap(text: string, indent: string, hanging = indent): string[] {
   return lines;
 }
 
-function shorten(text: string, width: number): string {
+export function shorten(text: string, width: number): string {
   const head = Math.floor(width / 3);
   return text.length <= width ? text : `${text.slice(0, head)}…${text.slice(head + 1 - width)}`;
 }
@@ -60,7 +64,7 @@ function gridOf({ workloads, nodeGroups }: CheckReport, paint: Paint): string[] 
       ? [`(${plural(workloads.length - shown.length, 'workload')} that fit not shown)`]
       : [];
   const cellsOf = ({ kind, namespace, name, schedulable, replicas, verdict, groups }: WorkloadReport): string[] => [
-    printable(`${SHORT_KINDS[kind] ?? kind.toLowerCase()} ${namespace}/${name}`),
+    oneLine(`${SHORT_KINDS[kind] ?? kind.toLowerCase()} ${namespace}/${name}`),
     `${schedulable}/${replicas}`,
     VERDICTS[verdict][0],
     ...groups.map(
@@ -89,42 +93,42 @@ function gridOf({ workloads, nodeGroups }: CheckReport, paint: Paint): string[] 
   return [...(shown.length > 0 ? lines : []), ...hidden, '', ...legend, ''];
 }
 
-function linesOf({ rule, severity, object, message, remedy, file, line }: Finding, paint: Paint): string[] {
+/** A finding may come with commands to type, which are never wrapped. */
+type Shown = Finding & { commands?: readonly string[] };
+
+function linesOf(finding: Shown, paint: Paint): string[] {
+  const { rule, severity, object, remedy, file, line } = finding;
   const [first = '', ...rest] = wrap(`${severity} ${rule}: ${object}`, '', '  ');
   return [
     paint(severity === 'error' ? 'red' : 'yellow', severity) + first.slice(severity.length),
     ...rest,
-    `  at ${printable(`${file}:${line}`)}`,
-    ...wrap(message, '  '),
+    ...(file === undefined ? [] : [`  at ${oneLine([file, line].filter(Boolean).join(':'))}`]),
+    ...wrap(messageOf(finding), '  '),
     ...wrap(`Fix: ${remedy}`, '  '),
+    ...(finding.commands ?? []).map((command) => `    ${oneLine(command)}`),
     '',
   ];
 }
 
-export function formatReport(report: CheckReport, usesColour: boolean): string {
-  const paint: Paint = (colour, text) => (usesColour ? `\x1b[${COLOURS[colour]}m${text}\x1b[0m` : text);
-  const { workloads, findings, notes, passed } = report;
-  const fitting = workloads.filter(({ verdict }) => verdict === 'fits').length;
-  const count = (severity: string): string =>
-    plural(findings.filter((it) => it.severity === severity).length, severity);
-  const summary = `${fitting} of ${plural(workloads.length, 'workload')} ${workloads.length === 1 ? 'fits' : 'fit'}; ${count('error')}, ${count('warning')}.`;
-  return [
-    ...(workloads.length > 0 ? gridOf(report, paint) : []),
-    ...findings.flatMap((finding) => linesOf(finding, paint)),
+export const painterOf =
+  (usesColour: boolean): Paint =>
+  (colour, text) =>
+    usesColour ? `\x1b[${COLOURS[colour]}m${text}\x1b[0m` : text;
+
+/** The findings and the notes, in whole lines. */
+export function formatFindings(
+  { findings, notes }: { findings: readonly Shown[]; notes: readonly string[] },
+  usesColour: boolean,
+): string {
+  const lines = [
+    ...findings.flatMap((it) => linesOf(it, painterOf(usesColour))),
     ...notes.flatMap((note) => wrap(`note: ${note}`, '', '  ')),
-    paint(passed ? 'green' : 'red', summary),
-    '',
-  ].join('\n');
+  ];
+  return lines.map((line) => `${line}\n`).join('');
 }
 
-/** JSON in pieces, one workload or finding a line: on a large cluster the whole would not fit in a string. */
-export function* jsonPieces(report: CheckReport): Generator<string> {
-  const { passed, ...lists } = report;
-  yield `{\n  "passed": ${passed}`;
-  for (const [key, items] of Object.entries<unknown[]>(lists)) {
-    yield `,\n  "${key}": [`;
-    for (const [index, item] of items.entries()) yield `${index > 0 ? ',' : ''}\n    ${JSON.stringify(item)}`;
-    yield items.length > 0 ? '\n  ]' : ']';
-  }
-  yield '\n}\n';
+export function formatReport(report: CheckReport, usesColour: boolean): string {
+  const paint = painterOf(usesColour);
+  const grid = report.workloads.length > 0 ? `${gridOf(report, paint).join('\n')}\n` : '';
+  return `${grid}${formatFindings(report, usesColour)}${paint(report.passed ? 'green' : 'red', summaryOf(report))}\n`;
 }

@@ -1,0 +1,44 @@
+import { podTemplatePath } from '../../kube/pod-spec';
+import { MANAGED_BY_LABEL } from '../../kube/well-known';
+import { groupBy } from '../collections';
+import type { Entry } from '../input/inventory';
+import type { Rule } from './rule';
+
+function releaseOf({ object: { metadata } }: Entry): string | undefined {
+  const { labels, annotations } = metadata;
+  const name = annotations?.['meta.helm.sh/release-name'];
+  const isOwned = name && labels?.[MANAGED_BY_LABEL] === 'Helm' && annotations['helm.sh/resource-policy'] !== 'keep';
+  return isOwned ? `${annotations['meta.helm.sh/release-namespace']}/${name}` : undefined;
+}
+
+const isWorkload = ({ object }: Entry): boolean => !!podTemplatePath(object);
+
+export const helmOwned: Rule = {
+  id: 'helm-owned',
+  severity: 'error',
+  description: `The input overwrites an object of a Helm release, which \`helm upgrade\` would restore and \`helm uninstall\` delete.
+    Choose another name. It is a warning in a takeover, where the input also replaces a workload of that release: retire the
+    release afterwards, as [the Helm page](helm.md) says. Objects that Helm rendered, and Secrets, are not reported.`,
+  check: ({ inventory }) => {
+    const running = new Set(inventory.live.all().filter(isWorkload).map(releaseOf));
+    const byRelease = groupBy(inventory.input.all(), (entry) => {
+      const live = inventory.liveVersionOf(entry);
+      const labels = entry.object.metadata.labels ?? {};
+      return live && labels[MANAGED_BY_LABEL] !== 'Helm' && !labels['helm.sh/chart'] ? releaseOf(live) : undefined;
+    });
+    return [...byRelease].flatMap(([release, entries]) => {
+      if (!release) return [];
+      const isTakeover = entries.some(isWorkload) || !running.has(release);
+      return entries.map((subject) => ({
+        subject,
+        path: ['metadata', 'name'],
+        cause: release,
+        severity: isTakeover ? ('warning' as const) : undefined,
+        message: `It belongs to the Helm release ${release}${isTakeover ? '' : ', which goes on running'}. A helm upgrade would restore it, and helm uninstall would delete it.`,
+        remedy: isTakeover
+          ? 'After the apply, retire the release by deleting its records. Do not run helm uninstall.'
+          : 'Choose another name, or take over the whole release; kube-addons init does that for the add-ons that it knows.',
+      }));
+    });
+  },
+};
