@@ -29,12 +29,12 @@ describe.each([
 ])('%s apply on an empty cluster', (_, serverSide) => {
   const cluster = useCluster({ nodes: [] });
 
-  test('one succeeds with no warning, and a second changes nothing', async () => {
+  test.concurrent('one succeeds with no warning, and a second changes nothing', async () => {
     const coreDns = { autoscaler: true, networkPolicy: true, resources: { requests: { cpu: 0.5, memory: '0.25Gi' } } };
     await expectQuietAndStable(cluster, stack('require', { coreDns }), serverSide);
   });
 
-  test.each(['HostPort', 'HostNetwork', 'NodePort', 'LoadBalancer'] as const)(
+  test.concurrent.each(['HostPort', 'HostNetwork', 'NodePort', 'LoadBalancer'] as const)(
     'so does Traefik with %s',
     async (type) => {
       const traefik = { name: type.toLowerCase(), expose: { type, runAsRoot: type === 'HostNetwork' } };
