@@ -13,6 +13,7 @@ export type BuiltProgram =
   | 'coredns'
   | 'traefik'
   | 'cluster-proportional-autoscaler'
+  | 'flux'
   | 'glbc'
   | '404-server-with-metrics'
   | 'pulumi'
@@ -25,6 +26,7 @@ const PACKAGED_PATHS = {
   traefik: 'addons/bin/traefik',
   'helm-3': 'addons/bin/helm',
   'helm-4': 'helm-4/bin/helm',
+  kustomize: 'kustomize/bin/kustomize',
 };
 
 export type Program = BuiltProgram | keyof typeof PACKAGED_PATHS;

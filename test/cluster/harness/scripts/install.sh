@@ -31,6 +31,7 @@ debian_packages containerd runc etcd-server busybox-static bind9-dnsutils iptabl
 conda_environment addons traefik "coredns=$(pinned coredns)" "traefik=$(pinned traefik)" \
   "cni-plugins=$(pinned cniPlugins)" "kubernetes-helm=$(pinned helm3)"
 conda_environment helm-4 helm "kubernetes-helm=$(pinned helm4)"
+conda_environment kustomize kustomize "kustomize=$(pinned kustomize)"
 for version in ${*:-$(pinned 'kubernetes[]')}; do
   conda_environment "k8s-$version" kube-apiserver "kubernetes-"{server,node,client}"=$version"
 done
