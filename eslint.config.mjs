@@ -12,7 +12,7 @@ const LAYERS = [
   ['config'],
   ['check', 'rewrite'],
   ['addons'],
-  ['adoption'],
+  ['adoption', 'custom'],
   ['workload'],
   ['manifests'],
   ['placement'],

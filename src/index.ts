@@ -1,9 +1,11 @@
 export { renderCoreDns } from './addons/coredns';
+export { defineAddon } from './addons/define';
 export { renderIngressGce } from './addons/ingress-gce';
 export { renderTraefik } from './addons/traefik';
 export { checkManifests } from './check';
 export type { CheckOptions, CheckReport, Finding, NodeGroup, Verdict, WorkloadReport } from './check';
 export { renderConfig } from './config';
+export type * from './custom/types';
 export { initConfig, type InitOptions, type InitResult } from './init';
 export { InputError, type Problem } from './kube/problems';
 export type { KubeObject, ObjectMeta } from './kube/types';

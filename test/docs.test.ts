@@ -3,7 +3,7 @@ import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } fr
 import { dirname, join } from 'node:path';
 import { renderConfig, renderCoreDns, toYaml } from '../src';
 import { isConfig } from '../src/config';
-import { readManifests } from '../src/kube/manifests';
+import { readManifests } from '../src/manifests/objects';
 import { tempFolder } from './support/cli';
 import { ROOT, runIn } from './support/project';
 import { COMMAND_LINES, PAGES, readPage, SNIPPETS, snippetsIn } from './support/snippets';

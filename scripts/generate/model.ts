@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { configSchema } from '../../src/config/schema';
+import { definedAddonSchema } from '../../src/custom/schema';
 import { placeOptionsSchema } from '../../src/rewrite/place';
 
 export type Node = z.core.JSONSchema.JSONSchema;
@@ -11,10 +12,8 @@ export const configJsonSchema = (): Node => ({ title: 'kube-addons config', ...t
 
 /** Every named schema, by name. */
 export function namedSchemas(): Record<string, Node> {
-  return toJsonSchema(z.object({ config: configSchema, place: placeOptionsSchema })).definitions as Record<
-    string,
-    Node
-  >;
+  return toJsonSchema(z.object({ config: configSchema, place: placeOptionsSchema, defined: definedAddonSchema }))
+    .definitions as Record<string, Node>;
 }
 
 export function referenceOf(node: Node): string | undefined {

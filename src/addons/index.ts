@@ -9,6 +9,8 @@ import { traefik } from './traefik';
 /** The registry, in the order in which the add-ons are applied. */
 export const ADDONS: readonly AddonDescription[] = [coreDns, traefik, ingressGce];
 
+export const camelCase = (name: string): string => name.replace(/-+(.)/g, (_, first: string) => first.toUpperCase());
+
 /** The add-on that generated an object, if one of ours did. */
 export function addonOf({ metadata: { labels } }: KubeObject): AddonDescription | undefined {
   return labels?.[MANAGED_BY_LABEL] === MANAGER ? ADDONS.find(({ id }) => id === labels[NAME_LABEL]) : undefined;
@@ -21,7 +23,7 @@ export function settingFor(object: KubeObject, setting: Setting): Setting | unde
   const [key, how] = addon.translateSetting?.(setting) ?? setting;
   const exists = (path: string): boolean => schemaAt(addon.schema, path.split('.')) !== undefined;
   // An add-on's helpers share its placement, but are sized under a prop that is named after them.
-  const helper = object.metadata.labels?.[COMPONENT_LABEL]?.replace(/-(.)/g, (_, first: string) => first.toUpperCase());
+  const helper = camelCase(object.metadata.labels?.[COMPONENT_LABEL] ?? '');
   const own = helper && exists(helper) && /^(?:resources|replicas)/.test(key) ? `${helper}.${key}` : key;
   return exists(own) ? [own, how] : undefined;
 }

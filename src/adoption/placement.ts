@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { plainCopy, unlessEmpty } from '../kube/json';
+import { toleratesEitherRoleKey } from '../kube/predicates';
 import { matchesSelector, tolerates } from '../kube/selectors';
 import type { Affinity, NodeAffinity, PodAffinity, Requirement, Taint, Toleration } from '../kube/types';
 import {
-  CONTROL_PLANE_KEY,
   HOSTNAME_LABEL,
-  LEGACY_ROLE_KEY,
   NOT_READY_KEY,
   OS_LABEL,
   UNINITIALIZED_KEY,
@@ -28,10 +27,8 @@ interface Reading {
 
 /** Finds the mode that the pod's fields spell out, and leaves what the mode does not say. */
 function readMode({ pod }: LiveWorkload, role: string | undefined): Reading {
-  const { nodeSelector = {}, tolerations = [], affinity: { nodeAffinity = {} } = {} } = pod;
-  const isTolerant = [CONTROL_PLANE_KEY, LEGACY_ROLE_KEY].some((key) =>
-    tolerations.some((it) => tolerates(it, { key, effect: 'NoSchedule' })),
-  );
+  const { nodeSelector = {}, affinity: { nodeAffinity = {} } = {} } = pod;
+  const isTolerant = toleratesEitherRoleKey(pod);
   const asItIs = { controlPlane: isTolerant ? 'allow' : undefined, nodeSelector, nodeAffinity };
   if (role === undefined) return asItIs;
 

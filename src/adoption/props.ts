@@ -28,7 +28,7 @@ export function accountProps({ serviceAccountName: name, namespace }: LiveServer
 }
 
 export const pullSecretsOf = ({ object }: LiveWorkload): string[] | undefined =>
-  unlessEmpty(object.spec.template.spec.imagePullSecrets?.map(({ name }) => name));
+  unlessEmpty(object.spec.template.spec.imagePullSecrets?.flatMap(({ name }) => name ?? []));
 
 export function hasOurNetworkPolicy({ object, namespace }: LiveServer, { snapshot }: Draft): boolean {
   const policy = snapshot.named('NetworkPolicy', object.metadata.name, namespace);

@@ -1,7 +1,7 @@
 // In an app, cdk8s writes the YAML, so we cannot quote. What kubectl would then misread is refused instead.
 import { Yaml } from 'cdk8s';
 import type { Path } from '../kube/json';
-import { readsAsNumber } from '../kube/yaml/read';
+import { readsAsNumber } from '../kube/yaml/numbers';
 
 /** cdk8s writes these as they are, and kubectl takes them for line breaks or refuses them. */
 const UNESCAPED = /[\x7f-\x9f\u2028\u2029\ufffe\uffff\p{Cs}]/u;

@@ -6,7 +6,7 @@ import type { LiveServer } from '../adoption/live';
 import { Snapshot } from '../adoption/snapshot';
 import { renderConfig } from '../config';
 import { plainCopy, unlessEmpty } from '../kube/json';
-import { type Manifest, readTextOrObjects } from '../kube/manifests';
+import { type Manifest, readTextOrObjects } from '../manifests/objects';
 import { mapTogether, orThrow, refuse } from '../kube/problems';
 import { clusterSchema } from '../placement/cluster';
 import { suggest } from '../schema/explain';
@@ -112,7 +112,11 @@ const optionsSchema = z.strictObject({ addons: z.array(z.string()).min(1).option
  * output of `kubectl get` or `helm template`, as YAML or JSON text or as objects. Throws an `InputError` if an add-on
  * cannot be taken over.
  */
-export function initConfig(snapshot: string | readonly object[], options: InitOptions = {}): InitResult {
-  const { addons } = parse(optionsSchema, options);
+export function initConfig(snapshot: string | readonly object[], options: InitOptions): InitResult;
+/** Without options, it reads CoreDNS alone. */
+// eslint-disable-next-line @typescript-eslint/unified-signatures -- so that `snapshots.map(initConfig)` compiles
+export function initConfig(snapshot: string | readonly object[]): InitResult;
+export function initConfig(snapshot: string | readonly object[], options: InitOptions | number = {}): InitResult {
+  const { addons } = parse(optionsSchema, typeof options === 'number' ? {} : options);
   return initFromManifests(readTextOrObjects('snapshot', snapshot), addons);
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AdoptableAddon } from '../addons/description';
 import type { Draft, Operation, Patch, Props } from '../adoption/draft';
-import { isRecord, type Path, plainCopy, startsWith, unlessEmpty, valueAt } from '../kube/json';
+import { isRecord, type Path, plainCopy, unlessEmpty, valueAt } from '../kube/json';
 import { allContainers, podTemplateOf } from '../kube/pod-spec';
 import { formatPath, formatProblem, orThrow, throwIfAny } from '../kube/problems';
 import { choicesOf, type Schema, schemaAt } from '../schema/shapes';
@@ -89,12 +89,15 @@ function expand(props: Props, path: Path): Path[] {
 /** The props without those that make no difference to the objects. */
 export function withoutDefaults(given: Props, addon: AdoptableAddon, draft: Draft): Props {
   const roles = orThrow(draft.render(given));
-  // A sidecar that is not guaranteed needs `qos: burstable` as soon as the user opts in to the control plane.
+  // A sidecar, or a patch of the resources, needs `qos: burstable` as soon as the user opts in to the control plane.
   const pod = roles.workload && podTemplateOf(roles.workload)?.spec;
   const hasSidecars = pod !== undefined && allContainers(pod).length > 1;
+  const patch = (given.patch ?? {}) as Record<string, Operation[]>;
+  const keepsResources = (role: string): boolean =>
+    (role === 'workload' && hasSidecars) || !!patch[role]?.some(({ path }) => path.includes('/resources'));
   return [...OPTIONAL, ...addon.adoption.optionalProps]
     .flatMap((path) => expand(given, path.split('.')))
-    .filter((path) => !(hasSidecars && startsWith(path, ['resources'])))
+    .filter((path) => path.at(-1) !== 'resources' || !keepsResources(String(path.at(-2) ?? 'workload')))
     .reduce((props, path) => {
       const shorter = withoutProp(props, path, addon);
       return isDeepStrictEqual(draft.render(shorter).value, roles) ? shorter : props;

@@ -51,3 +51,17 @@ export function withValueAt<T>(root: T, [key, ...rest]: Path, value: unknown): T
   const child = withValueAt(valueAt(root, [key]), rest, value);
   return (Array.isArray(root) ? Object.assign(root.slice(), { [key]: child }) : { ...root, [key]: child }) as T;
 }
+
+const TEXT_MAPS = ['labels', 'annotations', 'matchLabels', 'nodeSelector'];
+
+/** Kubernetes reads a null field as an absent one, and a null label as an empty one. */
+export function withoutNulls(value: unknown, key = ''): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item));
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([name, member]) => {
+      if (member === null) return TEXT_MAPS.includes(key) ? [[name, '']] : [];
+      return [[name, withoutNulls(member, name)]];
+    }),
+  );
+}

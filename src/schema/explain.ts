@@ -18,7 +18,7 @@ const TYPE_NAMES: Record<string, string> = {
   record: 'a map of keys and values',
 };
 const LONGEST_QUOTE = 60;
-const CREDENTIAL_AS_KEY = 'has a key that looks like a credential. Remove it.';
+const CREDENTIAL_AS_KEY = { id: 'pasted-credentials', message: 'has a key that looks like a credential. Remove it.' };
 
 /** A pasted key or a file's contents must not end up in a log, so only short, plain values are repeated. */
 function show(value: unknown): string {
@@ -30,14 +30,29 @@ function show(value: unknown): string {
   return isWithheld ? 'this text' : JSON.stringify(value);
 }
 
-/** "Did you mean ...?" where one choice is near enough, and the list of choices where none is. */
-export function suggest(word: string, choices: readonly string[]): string {
+const MOST_CHOICES_LISTED = 16;
+const SEE_REFERENCE = 'docs/reference.md lists the keys.';
+
+const sortedLetters = (word: string): string => [...word].sort().join('');
+
+/** The choice that a word is a slip of the fingers for, or the larger part of. */
+function nearest(word: string, choices: readonly string[]): string | undefined {
   const typed = word.slice(0, LONGEST_QUOTE).toLowerCase();
   const lowered = choices.map((choice) => choice.toLowerCase());
+  if (choices.length === 0) return undefined;
   const best = closest(typed, lowered);
-  const isNear = distance(typed, best) <= Math.max(2, typed.length / 3);
-  const match = isNear ? lowered.indexOf(best) : lowered.findIndex((it) => typed.length > 3 && it.includes(typed));
-  return match >= 0 ? `Did you mean ${choices[match]}?` : `Use one of: ${choices.join(', ')}.`;
+  if (distance(typed, best) <= Math.round(typed.length / 4)) return choices[lowered.indexOf(best)];
+  const isSwapped = (it: string): boolean => distance(typed, it) === 2 && sortedLetters(it) === sortedLetters(typed);
+  const isShortened = (it: string): boolean => typed.length > 3 && typed.length * 3 >= it.length && it.includes(typed);
+  const matches = choices.filter((choice) => [isSwapped, isShortened].some((test) => test(choice.toLowerCase())));
+  return matches.length === 1 ? matches[0] : undefined;
+}
+
+/** "Did you mean ...?" where one choice is near enough, or else the choices, if they are few enough to read. */
+export function suggest(word: string, choices: readonly string[], otherwise = 'Check the spelling.'): string {
+  const match = nearest(word, choices);
+  if (match !== undefined) return `Did you mean ${match}?`;
+  return choices.length > 0 && choices.length <= MOST_CHOICES_LISTED ? `Use one of: ${choices.join(', ')}.` : otherwise;
 }
 
 const takesKey = (schema: Schema, key: string): boolean => fieldsOf(schema).some(([name]) => name === key);
@@ -55,6 +70,7 @@ function suggestKey(key: string, schema: Schema, parent: Schema | undefined): st
   return suggest(
     key,
     fieldsOf(schema).map(([name]) => name),
+    SEE_REFERENCE,
   );
 }
 
@@ -68,8 +84,9 @@ function rightForm(expected: string, input: unknown, schema: Schema | undefined)
   const home = fields.find(([, field]) =>
     choicesOf(field).some((it) => it.type === 'enum' && Object.hasOwn(it.entries, String(input))),
   );
-  return home
-    ? ` Write { ${home[0]}: ${String(input)} }.`
+  if (home) return ` Write { ${home[0]}: ${String(input)} }.`;
+  return fields.length > MOST_CHOICES_LISTED
+    ? ` ${SEE_REFERENCE}`
     : ` Its keys are ${fields.map(([name]) => name).join(', ')}.`;
 }
 
@@ -111,21 +128,24 @@ export function toProblems(issues: readonly Issue[], parent: Path = []): Problem
       const hints = issue.message.split('\n');
       return issue.keys.map((key, index) =>
         looksLikeCredential(key)
-          ? { path, message: CREDENTIAL_AS_KEY }
-          : { path: [...path, key], message: `is not a known key. ${hints[index]}` },
+          ? { path, ...CREDENTIAL_AS_KEY }
+          : { id: 'unknown-key', path: [...path, key], message: `is not a known key. ${hints[index]}` },
       );
     }
     if (issue.code === 'invalid_key') {
       const isCredential = looksLikeCredential(String(path.at(-1)));
-      return isCredential ? [{ path: path.slice(0, -1), message: CREDENTIAL_AS_KEY }] : toProblems(issue.issues, path);
+      return isCredential ? [{ path: path.slice(0, -1), ...CREDENTIAL_AS_KEY }] : toProblems(issue.issues, path);
     }
     if (issue.code === 'invalid_union' && issue.input !== undefined && issue.errors.length > 0) {
       // The choices of our unions differ in type, so the one whose type fits is the one that was meant.
       const meant = issue.errors.find((choice) => !choice.some(isWrongType));
       if (meant) return toProblems(meant, path);
       const types = issue.errors.flat().flatMap((it) => (isWrongType(it) ? [TYPE_NAMES[it.expected]] : []));
-      return [{ path, message: `${show(issue.input)} is not ${types.join(', or ')}.` }];
+      return [{ id: 'wrong-type', path, message: `${show(issue.input)} is not ${types.join(', or ')}.` }];
     }
-    return [{ path, message: issue.input === undefined ? issue.message : `${show(issue.input)} ${issue.message}` }];
+    if (issue.input === undefined)
+      return [{ id: issue.code === 'custom' ? 'invalid-value' : 'missing-value', path, message: issue.message }];
+    const id = issue.code === 'invalid_type' ? 'wrong-type' : 'invalid-value';
+    return [{ id, path, message: `${show(issue.input)} ${issue.message}` }];
   });
 }

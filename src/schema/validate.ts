@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { isRecord, type Path, startsWith, valueAt } from '../kube/json';
-import { Diagnostics, InputError, orThrow, type Problem, type Result } from '../kube/problems';
+import { Diagnostics, orThrow, type Problem, type Result, throwIfAny } from '../kube/problems';
 import { toProblems, wordIssue } from './explain';
 
 function safeParse<T>(schema: z.ZodType<T>, input: unknown): z.ZodSafeParseResult<T> {
@@ -38,28 +38,39 @@ function salvage<T>(schema: z.ZodType<T>, input: unknown, problems: readonly Pro
 const MOST_PROBLEMS_TO_SALVAGE = 100;
 
 /**
- * Parses the input and hands it to `use`, which checks how the values fit together. Throws the problems of both steps
- * at once: after a mistake in one value, `use` still sees the others.
+ * Parses the input and hands it to `use`, which checks how the values fit together. Gives the problems of both steps
+ * at once: after a mistake in one value, `use` still sees the others. There is a result if the input fits the schema.
  */
+export function tryValidate<T, R>(
+  schema: z.ZodType<T>,
+  input: unknown,
+  use: (value: T, diagnostics: Diagnostics) => R,
+): { result?: R; errors: readonly Problem[]; warnings: Problem[] } {
+  const diagnostics = new Diagnostics();
+  const { errors, warnings } = diagnostics;
+  const parsed = tryParse(schema, input);
+  if (!parsed.problems) return { result: use(parsed.value, diagnostics), errors, warnings };
+
+  const { problems } = parsed;
+  if (problems.length > MOST_PROBLEMS_TO_SALVAGE) return { errors: problems, warnings: [] };
+  const { value, lost } = salvage(schema, input, problems);
+  if (value !== undefined) use(value, diagnostics);
+  return { errors: [...problems, ...unrelatedTo(lost, errors)], warnings: [] };
+}
+
+/** Without the problems that may only follow from values that were taken out. */
+export const unrelatedTo = (paths: readonly Path[], problems: readonly Problem[]): Problem[] =>
+  problems.filter(({ path }) => !paths.some((it) => startsWith(path, it) || startsWith(it, path)));
+
+/** `tryValidate` for a caller that cannot go on after an error. */
 export function validate<T, R>(
   schema: z.ZodType<T>,
   input: unknown,
   use: (value: T, diagnostics: Diagnostics) => R,
 ): { result: R; warnings: Problem[] } {
-  const diagnostics = new Diagnostics();
-  const parsed = safeParse(schema, input);
-  if (parsed.success) {
-    const result = use(parsed.data, diagnostics);
-    if (diagnostics.errors.length > 0) throw new InputError(diagnostics.errors);
-    return { result, warnings: diagnostics.warnings };
-  }
-
-  const problems = toProblems(parsed.error.issues);
-  if (problems.length > MOST_PROBLEMS_TO_SALVAGE) throw new InputError(problems);
-  const { value, lost } = salvage(schema, input, problems);
-  if (value !== undefined) use(value, diagnostics);
-  const isUnrelated = ({ path }: Problem): boolean => !lost.some((it) => startsWith(path, it) || startsWith(it, path));
-  throw new InputError([...problems, ...diagnostics.errors.filter(isUnrelated)]);
+  const { result, errors, warnings } = tryValidate(schema, input, use);
+  throwIfAny(errors);
+  return { result: result as R, warnings };
 }
 
 export function tryParse<T>(schema: z.ZodType<T>, input: unknown): Result<T> {

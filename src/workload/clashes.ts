@@ -18,6 +18,8 @@ export interface Clash<T> {
   other: T;
   message: string;
   isCertain: boolean;
+  /** Whether the API server takes both, and neither loses an object to the other. Code is only warned of these. */
+  isTolerable?: boolean;
 }
 
 /** What only one add-on in a cluster can have, and the way to give it up. */
@@ -26,6 +28,8 @@ interface Claim {
   what: string;
   fix: string;
   isWorkload?: boolean;
+  /** Two claims with the same terms can be tolerated. */
+  terms?: string;
 }
 
 function claimsOf(object: KubeObject): Claim[] {
@@ -36,6 +40,7 @@ function claimsOf(object: KubeObject): Claim[] {
       what: `the ${kind} ${[metadata.namespace, metadata.name].filter(Boolean).join('/')}`,
       fix: kind === 'Namespace' ? 'Set createNamespace: false on one.' : 'Give each its own name.',
       isWorkload: podTemplateOf(object) !== undefined,
+      terms: kind === 'Namespace' ? metadata.labels?.[POD_SECURITY_LABEL] : undefined,
     },
   ];
   const ports = kind === 'Service' ? valueAt(object, ['spec', 'ports']) : undefined;
@@ -47,6 +52,7 @@ function claimsOf(object: KubeObject): Claim[] {
       id: 'duplicate-default-class',
       what: 'the default IngressClass',
       fix: 'Keep ingressClass.isDefault on one.',
+      terms: 'any',
     });
   }
   return claims;
@@ -88,12 +94,13 @@ export function findClashes<T extends Instance>(addons: readonly T[], nameOf: (a
   const claimed = addons.map(({ objects }) => new Map(objects.flatMap(claimsOf).map((claim) => [claim.what, claim])));
   return addons.flatMap((addon, index) =>
     addons.slice(0, index).flatMap((other, earlier): Clash<T>[] => {
-      const clash = ({ id, what, fix }: Claim): Clash<T> => ({
+      const clash = ({ id, what, fix, terms }: Claim): Clash<T> => ({
         id,
         addon,
         other,
         message: `and ${nameOf(other)} both have ${what}. ${fix}`,
         isCertain: true,
+        isTolerable: terms !== undefined && terms === claimed[earlier]?.get(what)?.terms,
       });
       const shared = [...(claimed[index]?.values() ?? [])].filter(({ what }) => claimed[earlier]?.has(what));
       // Two with one name clash in every object, and saying so once is enough.

@@ -36,3 +36,71 @@ export const volumeMount = z
     mountPropagation: z.enum(['None', 'HostToContainer', 'Bidirectional']).optional(),
   })
   .meta({ id: 'VolumeMount', description: 'A Kubernetes volume mount.' });
+
+// What the API server asks of the values that are passed on. `api-rules.ts` holds finished objects to these.
+
+const some = <T extends z.ZodRawShape>(shape: T) => z.strictObject(shape).partial();
+const word = z.string().min(1);
+const optional = z.boolean();
+const mode = z.int().min(0).max(0o777);
+const anyMap = z.looseObject({});
+
+export const portName = field.matching(
+  /^(?=.{1,15}$)(?=.*[a-z])[a-z0-9]+(?:-[a-z0-9]+)*$/,
+  'is not a valid port name. Use up to 15 lower-case letters, digits and single inner hyphens.',
+);
+
+export const relativePath = field.matching(
+  /^(?!\/)(?!(?:.*\/)?\.\.(?:\/|$))./s,
+  'is not a path inside the volume. Use no leading / and no "..".',
+);
+
+const keyRef = some({ optional }).extend({
+  name: field.objectName,
+  key: field.matching(/^(?!\.$|\.\.)[\w.-]{1,253}$/, 'is not a valid key. Use letters, digits, "-", "_" and ".".'),
+});
+const fieldPath = field.matching(
+  /^(?:metadata\.(?:name|namespace|uid|(?:labels|annotations)\['.+'\])|spec\.(?:nodeName|host|serviceAccountName)|status\.(?:host|pod)IPs?)$/,
+  'is not a field that a variable can take, such as metadata.name, spec.nodeName or status.podIP.',
+);
+const resource = field.matching(
+  /^(?:requests|limits)\.(?:cpu|memory|ephemeral-storage|hugepages-.+)$/,
+  'is not a resource, such as limits.memory.',
+);
+
+export const envSource = some({
+  configMapKeyRef: keyRef,
+  secretKeyRef: keyRef,
+  fieldRef: some({ apiVersion: z.enum(['v1', '']) }).extend({ fieldPath }),
+  resourceFieldRef: some({ containerName: z.string(), divisor: z.unknown() }).extend({ resource }),
+  fileKeyRef: anyMap,
+});
+
+const items = z.array(some({ mode }).extend({ key: word, path: relativePath }));
+// prettier-ignore
+const HOST_PATH_TYPES = ['', 'DirectoryOrCreate', 'Directory', 'FileOrCreate', 'File', 'Socket', 'CharDevice', 'BlockDevice'];
+
+/** Loose, since a patch may bring a kind of volume that no prop takes. */
+export const volumeSource = z
+  .looseObject({
+    configMap: some({ items, defaultMode: mode, optional }).extend({ name: word }),
+    secret: some({ items, defaultMode: mode, optional }).extend({ secretName: word }),
+    emptyDir: some({ medium: z.string(), sizeLimit: field.quantity.or(z.literal([0, '0'])) }),
+    hostPath: some({ type: z.enum(HOST_PATH_TYPES) }).extend({
+      path: field.matching(/^(?!(?:.*\/)?\.\.(?:\/|$))./s, 'is not a path without "..".'),
+    }),
+    persistentVolumeClaim: some({ readOnly: z.boolean() }).extend({ claimName: word }),
+    nfs: some({ readOnly: z.boolean() }).extend({
+      server: word,
+      path: field.matching(/^\//, 'is not an absolute path.'),
+    }),
+    csi: z.looseObject({ driver: word }),
+    ephemeral: z.strictObject({
+      volumeClaimTemplate: z.looseObject({
+        spec: z.looseObject({ accessModes: z.array(word).min(1), resources: anyMap }),
+      }),
+    }),
+    downwardAPI: some({ defaultMode: mode, items: z.array(z.looseObject({ path: relativePath })) }),
+    projected: some({ defaultMode: mode, sources: z.array(anyMap) }),
+  })
+  .partial();

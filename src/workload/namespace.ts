@@ -10,6 +10,7 @@ export function buildNamespace(context: Context, isOwnChoice: boolean, pods: Pod
   const { namespace, props, diagnostics } = context;
   if (props.createNamespace && isBuiltIn(namespace)) {
     diagnostics.error(
+      'built-in-namespace',
       ['createNamespace'],
       `${namespace} belongs to Kubernetes, and our Pod Security label could lock other pods out. Remove this, or set namespace.`,
     );
@@ -18,6 +19,7 @@ export function buildNamespace(context: Context, isOwnChoice: boolean, pods: Pod
     const access = [...new Set(pods.flatMap(hostAccessOf))];
     if (access.length > 0 && namespace !== 'kube-system' && props.createNamespace === undefined) {
       diagnostics.warn(
+        'pod-security',
         ['namespace'],
         `the pods use ${access.join(' and ')}, which Pod Security refuses unless ${namespace} is at the level privileged. ` +
           'Set createNamespace: true to have it labelled, or false if it is ready.',

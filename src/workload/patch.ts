@@ -1,9 +1,12 @@
 import { applyOperation, type Operation } from 'fast-json-patch';
-import { plainCopy, valueAt } from '../kube/json';
+import * as z from 'zod';
+import { type Path, plainCopy, valueAt } from '../kube/json';
 import { podTemplatePath } from '../kube/pod-spec';
-import { formatPath } from '../kube/problems';
+import { formatPath, type Problem } from '../kube/problems';
 import type { KubeObject } from '../kube/types';
-import { findShapeProblems } from '../schema/object-shape';
+import { annotations, labels } from '../schema/fields';
+import { readObject } from '../schema/kube-object';
+import { tryParse } from '../schema/validate';
 import type { Context } from './context';
 
 const CAUSES: Record<string, string> = {
@@ -24,6 +27,21 @@ function missingPart(object: KubeObject, pointer: string): string {
   return `finds nothing at /${parts.slice(0, depth + 1).join('/')}. Correct the path, or add that field as a whole`;
 }
 
+const templateMetadata = z.looseObject({ labels: labels.optional(), annotations: annotations.optional() });
+const objectMetadata = templateMetadata.extend({ name: z.string() });
+
+/** Other people's objects are read leniently, but ours are held to the rules of the props. */
+function findInvalidMetadata(object: KubeObject): Problem[] {
+  const check = (schema: z.ZodType, at: Path): Problem[] =>
+    (tryParse(schema, valueAt(object, at)).problems ?? []).map((it) => ({ ...it, path: [...at, ...it.path] }));
+  const template = podTemplatePath(object);
+  return [
+    ...check(objectMetadata, ['metadata']),
+    ...(template ? check(templateMetadata, [...template, 'metadata']) : []),
+    ...(template ? check(labels.optional(), [...template, 'spec', 'nodeSelector']) : []),
+  ];
+}
+
 /** The object after the user's operations for its role, or as it was if they fail. */
 export function applyPatch({ props, diagnostics }: Context, role: string, object: KubeObject): KubeObject {
   const operations = props.patch?.[role];
@@ -36,16 +54,22 @@ export function applyPatch({ props, diagnostics }: Context, role: string, object
       applyOperation(patched, plainCopy(operation) as Operation, true);
     } catch (error) {
       const cause = CAUSES[(error as Error).name] ?? missingPart(patched, operation.path);
-      diagnostics.error(['patch', role, index], `${operation.op} ${operation.path} ${cause}.`);
+      diagnostics.error('patch-failed', ['patch', role, index], `${operation.op} ${operation.path} ${cause}.`);
     }
   });
 
   if (patched.kind !== object.kind || patched.apiVersion !== object.apiVersion) {
-    diagnostics.error(['patch', role], `changes the kind or apiVersion of the ${object.kind}, which a patch cannot.`);
-  } else {
-    for (const { path, message } of findShapeProblems(patched, podTemplatePath(object))) {
-      diagnostics.error(['patch', role], `leaves ${formatPath(path)} wrong: ${message}`);
-    }
+    diagnostics.error(
+      'patch-invalid-result',
+      ['patch', role],
+      `changes the kind or apiVersion of the ${object.kind}, which a patch cannot.`,
+    );
+    return object;
   }
-  return diagnostics.errors.length > errorsBefore ? object : patched;
+  const { value, problems, unknownChoices } = readObject(patched);
+  const found = problems.length > 0 ? problems : [...unknownChoices, ...findInvalidMetadata(value)];
+  for (const { path, message } of found) {
+    diagnostics.error('patch-invalid-result', ['patch', role], `leaves ${formatPath(path)} wrong: ${message}`);
+  }
+  return diagnostics.errors.length > errorsBefore ? object : value;
 }

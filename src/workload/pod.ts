@@ -14,11 +14,21 @@ export interface PodRecipe {
   serviceAccountName?: string;
   /** Further pod fields. Its `securityContext` is merged into the hardened one. */
   spec?: Partial<PodSpec>;
+  /** Omitted: true. */
+  isGo?: boolean;
   /** The user's additions. */
   extras?: { env?: EnvVar[]; envFrom?: object[]; volumes?: Volume[]; volumeMounts?: VolumeMount[] };
 }
 
-function podSecurityContext({ props }: Context): SecurityContext {
+function containerSecurityContext(given: SecurityContext = {}): SecurityContext {
+  // A privileged container has every capability, and the API server refuses to be told otherwise.
+  if (given.privileged) return { readOnlyRootFilesystem: true, ...given };
+  const capabilities = { ...given.capabilities, drop: ['ALL'] };
+  return { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, ...given, capabilities };
+}
+
+function podSecurityContext({ props }: Context, { privileged, runAsUser }: SecurityContext = {}): SecurityContext {
+  if (runAsUser === 0 || privileged) return { seccompProfile: { type: 'RuntimeDefault' } };
   const user = distributionOf(props.cluster).assignsUserIds ? undefined : NON_ROOT_USER;
   // A number, because the kubelet cannot tell that an image's named user is not root.
   return { runAsNonRoot: true, runAsUser: user, runAsGroup: user, seccompProfile: { type: 'RuntimeDefault' } };
@@ -32,22 +42,22 @@ function asWritten(arg: string, { env = [], envFrom }: PodRecipe['extras'] = {})
   return arg.replace(/\$(?:\(([\w.-]+)\))?/g, (text, name) => (isVariable(name) ? text : `$${text}`));
 }
 
-/** A pod with one Go server, which passes Pod Security `restricted` unless the recipe says otherwise. */
+/** A pod with one container, which passes Pod Security `restricted` unless the recipe says otherwise. */
 export function buildPod(
   context: Context,
-  { container, sizing, serviceAccountName, spec, extras }: PodRecipe,
+  { container, sizing, serviceAccountName, spec, extras, isGo = true }: PodRecipe,
 ): PodSpec {
   const resources = resolveResources(context, sizing);
-  const env = [...(container.env ?? []), ...goRuntimeEnv(resources), ...(extras?.env ?? [])];
+  const env = [...(container.env ?? []), ...(isGo ? goRuntimeEnv(resources) : []), ...(extras?.env ?? [])];
   return {
     serviceAccountName,
     // Said outright, since an account of the user's may have it off.
     automountServiceAccountToken: serviceAccountName !== undefined,
     enableServiceLinks: false,
-    imagePullSecrets: unlessEmpty(context.props.imagePullSecrets?.map((name) => ({ name }))),
+    imagePullSecrets: unlessEmpty([...new Set(context.props.imagePullSecrets)].map((name) => ({ name }))),
     nodeSelector: { [OS_LABEL]: 'linux' },
     ...spec,
-    securityContext: { ...podSecurityContext(context), ...spec?.securityContext },
+    securityContext: { ...podSecurityContext(context, container.securityContext), ...spec?.securityContext },
     containers: [
       {
         ...container,
@@ -56,11 +66,7 @@ export function buildPod(
         env: [...new Map(env.map((variable) => [variable.name, variable])).values()],
         resources,
         volumeMounts: unlessEmpty([...(container.volumeMounts ?? []), ...(extras?.volumeMounts ?? [])]),
-        securityContext: {
-          allowPrivilegeEscalation: false,
-          readOnlyRootFilesystem: true,
-          capabilities: { ...container.securityContext?.capabilities, drop: ['ALL'] },
-        },
+        securityContext: containerSecurityContext(container.securityContext),
       },
     ],
     volumes: unlessEmpty([...(spec?.volumes ?? []), ...(extras?.volumes ?? [])]),

@@ -30,6 +30,7 @@ export function buildServiceAccount(
   if (create) return { apiVersion: 'v1', kind: 'ServiceAccount', metadata: metadata(context, name, { annotations }) };
   if (annotations) {
     context.diagnostics.error(
+      'no-effect',
       ['serviceAccount', 'annotations'],
       'has no effect with create: false. Annotate your account.',
     );

@@ -1,11 +1,13 @@
 import type * as z from 'zod';
-import { plainCopy } from '../kube/json';
+import { plainCopy, withValueAt } from '../kube/json';
 import { podTemplateOf } from '../kube/pod-spec';
-import { attempt, Diagnostics, formatProblem, type Problem, type Result } from '../kube/problems';
+import { Diagnostics, formatProblem, orThrow, type Problem, type Result } from '../kube/problems';
 import type { KubeObject } from '../kube/types';
 import { checkPlacement } from '../placement/checks';
+import { findCredentials } from '../schema/credentials';
 import { suggest } from '../schema/explain';
-import { validate } from '../schema/validate';
+import { tryValidate, unrelatedTo } from '../schema/validate';
+import { checkApiRules } from './api-rules';
 import { checkIntent, checkPriority } from './checks/placement';
 import { checkHostPorts, checkListeners, checkSysctls } from './checks/ports';
 import { checkReplicas, checkRollout } from './checks/replicas';
@@ -22,6 +24,8 @@ export interface Blueprint {
   objects: Roles;
   /** An entry for each role that holds pods. */
   workloads: Record<string, WorkloadNotes>;
+  /** Omitted: true, so the pods have to tell Go their limits. */
+  isGo?: boolean;
   /** The add-on's own checks of a finished object, which run again after a patch. */
   inspect?(role: string, object: KubeObject, diagnostics: Diagnostics): void;
 }
@@ -33,13 +37,20 @@ export interface Addon<Props extends CommonProps> {
   /** The name and namespace, with their defaults filled in. */
   locate(props: Props): { name: string; namespace: string };
   build(context: Context<Props>): Blueprint;
-  /** Sees the input before validation, whose messages may quote it. */
-  guard?(input: unknown, render: (input: unknown) => Rendered): Rendered;
+  /** Where a key belongs. With this, a credential that is pasted into any prop is refused, and never quoted. */
+  credentialsAdvice?: string;
 }
 
 /** An add-on's objects by role, in the order in which they are applied. */
 export interface Rendered {
   roles: Record<string, KubeObject>;
+  warnings: Problem[];
+}
+
+/** All that rendering found. There are objects whenever the props fit the schema, but they are sound only without errors. */
+export interface Inspection {
+  roles?: Rendered['roles'];
+  errors: readonly Problem[];
   warnings: Problem[];
 }
 
@@ -58,13 +69,18 @@ const CHECKS: Check[] = [
 
 function inspect(context: Context, blueprint: Blueprint, role: string, object: KubeObject): Diagnostics {
   const diagnostics = new Diagnostics();
-  diagnostics.errors.push(...context.diagnostics.errors);
+  // A check may stay silent about a prop that is wrong already.
+  const known = context.diagnostics.errors;
+  for (const problem of known) diagnostics.errors.push(problem);
   const [notes, template] = [blueprint.workloads[role], podTemplateOf(object)];
   if (notes && template) {
     const subject = { ...notes, object, pod: template.spec, podLabels: template.labels };
-    for (const check of CHECKS) check(subject, { ...context, diagnostics });
+    for (const check of CHECKS.filter((it) => it !== checkGoRuntime || blueprint.isGo !== false))
+      check(subject, { ...context, diagnostics });
   }
   blueprint.inspect?.(role, object, diagnostics);
+  checkApiRules(object, { ...context, diagnostics });
+  diagnostics.errors.splice(0, known.length);
   return diagnostics;
 }
 
@@ -76,10 +92,13 @@ function finish(context: Context, blueprint: Blueprint, role: string, built: Kub
   const after = patched === object ? before : inspect(context, blueprint, role, patched);
   for (const severity of ['errors', 'warnings'] as const) {
     const known = context.diagnostics[severity];
+    if (after[severity].length === 0) continue;
+    const said = new Set(known.map(formatProblem));
+    const own = new Set(before[severity].map(({ message }) => message));
     for (const problem of after[severity]) {
-      const isOwn = before[severity].some(({ message }) => message === problem.message);
-      const blamed = isOwn ? problem : { ...problem, path: ['patch', role] };
-      if (!known.some((other) => formatProblem(other) === formatProblem(blamed))) known.push(blamed);
+      const blamed = own.has(problem.message) ? problem : { ...problem, path: ['patch', role] };
+      if (!said.has(formatProblem(blamed))) known.push(blamed);
+      said.add(formatProblem(blamed));
     }
   }
   return patched;
@@ -87,12 +106,16 @@ function finish(context: Context, blueprint: Blueprint, role: string, built: Kub
 
 function checkLabels(context: Context): void {
   for (const key of Object.keys(context.props.labels ?? {}).filter((it) => it in ownLabels(context))) {
-    context.diagnostics.error(['labels', key], 'is set by kube-addons, for selectors and pruning. Use another key.');
+    context.diagnostics.error(
+      'reserved-label',
+      ['labels', key],
+      'is set by kube-addons, for selectors and pruning. Use another key.',
+    );
   }
 }
 
-function renderInput<Props extends CommonProps>(addon: Addon<Props>, input: unknown): Rendered {
-  const { result, warnings } = validate(addon.schema, input, (props, diagnostics) => {
+function renderInput<Props extends CommonProps>(addon: Addon<Props>, input: unknown): Inspection {
+  const { result, errors, warnings } = tryValidate(addon.schema, input, (props, diagnostics) => {
     const context = { addon: addon.id, ...addon.locate(props), component: 'server', props, diagnostics };
     checkPlacement(props.placement, props.cluster, diagnostics);
     checkLabels(context);
@@ -109,23 +132,40 @@ function renderInput<Props extends CommonProps>(addon: Addon<Props>, input: unkn
 
     for (const role of Object.keys(props.patch ?? {}).filter((it) => !Object.hasOwn(roles, it))) {
       diagnostics.error(
+        'unknown-role',
         ['patch', role],
         `is not the role of an object that these props give. ${suggest(role, Object.keys(roles))}`,
       );
     }
     return roles;
   });
-  return { roles: result, warnings };
+  return { roles: result, errors, warnings };
 }
 
-/** Validates props, builds the add-on, applies the patches and checks the result. Throws an `InputError`. */
-export function renderAddon<Props extends CommonProps>(addon: Addon<Props>, input: unknown): Rendered {
-  return addon.guard?.(input, (it) => renderInput(addon, it)) ?? renderInput(addon, input);
+/** Validates props, builds the add-on, applies the patches and checks the result. */
+export function inspectAddon<Props extends CommonProps>(addon: Addon<Props>, input: unknown): Inspection {
+  const pasted = addon.credentialsAdvice ? findCredentials(input) : [];
+  if (pasted.length === 0) return renderInput(addon, input);
+
+  // They are taken out before anything else reads the props, so that no message can repeat one.
+  const { errors } = renderInput(
+    addon,
+    pasted.reduce((rest, path) => withValueAt(rest, path, undefined), input),
+  );
+  const message =
+    'holds what looks like a private key or a token, which must not be in a manifest. ' +
+    `${addon.credentialsAdvice} If it was committed or shared, revoke it.`;
+  const refusals = pasted.map((path) => ({ id: 'pasted-credentials', path, message }));
+  return { errors: [...refusals, ...unrelatedTo(pasted, errors)], warnings: [] };
 }
 
 export function tryRenderAddon<Props extends CommonProps>(addon: Addon<Props>, input: unknown): Result<Rendered> {
-  return attempt(() => renderAddon(addon, input));
+  const { roles, errors, warnings } = inspectAddon(addon, input);
+  return roles && errors.length === 0 ? { value: { roles, warnings } } : { problems: errors };
 }
+
+export const renderAddon = <Props extends CommonProps>(addon: Addon<Props>, input: unknown): Rendered =>
+  orThrow(tryRenderAddon(addon, input));
 
 export function toResult({ roles, warnings }: Rendered): RenderResult {
   return { objects: Object.values(roles), warnings: warnings.map(formatProblem) };

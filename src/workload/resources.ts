@@ -35,7 +35,7 @@ export function resolveResources(
       if (amount !== undefined && (name === 'cpu' ? amount % ONE_MILLICORE > 0n : amount < LEAST_MEMORY)) {
         const fix =
           name === 'cpu' ? 'is finer than 1m. Round it.' : 'is under 6Mi. For mebibytes, write Mi, as in 256Mi.';
-        diagnostics.error([...path, side, name], `${given?.[side]?.[name]} ${fix}`);
+        diagnostics.error('invalid-value', [...path, side, name], `${given?.[side]?.[name]} ${fix}`);
       }
       return amount;
     });
@@ -50,9 +50,10 @@ export function resolveResources(
     resolved.limits[name] = spell(limit);
 
     const sides = `the ${name} request is ${spell(request)} and the limit ${spell(limit)}`;
-    if (request > limit) diagnostics.error(path, `${sides}. A request cannot be above its limit.`);
+    if (request > limit) diagnostics.error('conflicting-props', path, `${sides}. A request cannot be above its limit.`);
     else if (isGuaranteed && request < limit && name !== 'ephemeral-storage') {
       diagnostics.error(
+        'conflicting-props',
         path,
         `${sides}, but guaranteed resources need them equal. Give only one, or set qos: burstable.`,
       );

@@ -2,7 +2,6 @@ import type { IngressGceProps } from '../../schema/props';
 import { renderAddon, type RenderResult, toResult } from '../../workload/render';
 import type { AddonDescription } from '../description';
 import { build } from './build';
-import { refusePastedCredentials } from './guard';
 import { ingressGceSchema, type IngressGceSettings } from './schema';
 
 export const ingressGce: AddonDescription<IngressGceSettings> = {
@@ -13,7 +12,7 @@ export const ingressGce: AddonDescription<IngressGceSettings> = {
   schema: ingressGceSchema,
   locate: ({ name, namespace }) => ({ name, namespace: namespace ?? name }),
   build,
-  guard: refusePastedCredentials,
+  credentialsAdvice: 'Put the key in a Secret and give only its name, as credentials.secretName.',
   // The controller looks this Service up as it starts.
   dependencies: { workload: ['defaultBackendService'] },
   translateSetting: ([key, how]) => (/port$/i.test(key) ? ['healthPort', how] : undefined),

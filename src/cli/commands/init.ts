@@ -1,7 +1,7 @@
 import type { AdoptableAddon } from '../../addons/description';
 import { Snapshot } from '../../adoption/snapshot';
 import { addonsToAdopt, ADOPTABLE, initFromManifests } from '../../init';
-import { type Manifest, readManifests } from '../../kube/manifests';
+import { type Manifest, readManifests } from '../../manifests/objects';
 import { refuse } from '../../kube/problems';
 import { parseArguments } from '../arguments';
 import { EXIT, type Io, printWarnings } from '../io';

@@ -1,0 +1,72 @@
+import * as z from 'zod';
+import { buildDefined } from '../custom/build';
+import { definedAddonSchema, type DefinedSettings, settingsField, specSchema } from '../custom/schema';
+import type { AddonDefinition, AddonSpec } from '../custom/types';
+import { refuse } from '../kube/problems';
+import { parse } from '../schema/validate';
+import { renderAddon, toResult } from '../workload/render';
+import { SHARED_KEYS } from '../workload/shared-settings';
+import { ADDONS, camelCase } from '.';
+import type { AddonDescription } from './description';
+
+export type { AddonDefinition, CustomAddonProps } from '../custom/types';
+
+const DESCRIPTIONS = new WeakMap<object, AddonDescription>();
+
+/**
+ * An add-on of your own, with all that ours have: placement, guaranteed resources, rollouts that lose nothing, a
+ * disruption budget, port guards, `patch` and validation. Throws an `InputError` for a mistake in the definition.
+ */
+export function defineAddon<Input = never, Settings = undefined>(
+  spec: AddonSpec<Input, Settings>,
+): AddonDefinition<Input> {
+  const { name, image, kind } = parse(specSchema, spec);
+  const key = camelCase(name);
+  if (
+    [...SHARED_KEYS, 'extends', ...ADDONS.map(({ id }) => id)].includes(name) ||
+    ADDONS.some((it) => it.key === key)
+  ) {
+    refuse('invalid-definition', `${name} has a meaning in kube-addons already. Choose another.`, { path: ['name'] });
+  }
+  const description: AddonDescription<DefinedSettings> = {
+    id: name,
+    key,
+    title: name,
+    summary: `One ${name}, or a list of them.`,
+    multiple: true,
+    defaultImage: image,
+    schema: definedAddonSchema.extend({
+      kind: specSchema.shape.kind.unwrap().default(kind),
+      ...(spec.settings && { settings: settingsField(spec.settings) }),
+    }),
+    locate: (props) => ({ name: props.name ?? name, namespace: props.namespace ?? props.name ?? name }),
+    build: (context) => buildDefined(spec, context),
+  };
+  const definition: AddonDefinition<Input> = {
+    name,
+    render: (props = {}) => toResult(renderAddon(description, props)),
+  };
+  DESCRIPTIONS.set(definition, description);
+  return definition;
+}
+
+export function descriptionOf(definition: AddonDefinition): AddonDescription {
+  return (
+    DESCRIPTIONS.get(definition) ??
+    refuse(
+      'invalid-definition',
+      'This is not an add-on. Pass what defineAddon returns, from the same copy of kube-addons.',
+    )
+  );
+}
+
+const optionsSchema = z.strictObject({ addons: z.array(z.custom<AddonDefinition>()).default([]) });
+
+/** The registry, and after it the add-ons in the options of `renderConfig`. */
+export function knownAddons(options: unknown = {}): readonly AddonDescription[] {
+  // `configs.map(renderConfig)` passes an index.
+  const own = [...new Set(typeof options === 'number' ? [] : parse(optionsSchema, options).addons)].map(descriptionOf);
+  const twin = own.find(({ key }, index) => own.findIndex((it) => it.key === key) < index);
+  if (twin) refuse('invalid-definition', `has two add-ons named ${twin.id}. Rename one.`, { path: ['addons'] });
+  return [...ADDONS, ...own];
+}

@@ -1,0 +1,126 @@
+import * as z from 'zod';
+import { defineAddon } from '../../src';
+import { definedAddonSchema } from '../../src/custom/schema';
+import { CONTROL_PLANE_KEY, POD_SECURITY_LABEL } from '../../src/kube/well-known';
+import { propPaths } from '../support/every-prop';
+import { containerOf, errorsOf, only, podOf } from '../support/objects';
+
+const SPEC = { name: 'my-web', image: 'registry.example/web:1.2.3', resources: { cpu: '100m', memory: '64Mi' } };
+const HTTP = { ports: [{ name: 'http', port: 8080, servicePort: 80 }], healthCheck: { port: 'http', path: '/up' } };
+const define = (parts: object, more = {}): any => defineAddon({ ...SPEC, build: () => parts, ...more });
+const web = define(HTTP);
+const onControlPlane = { placement: { controlPlane: 'require' } };
+const kindsOf = ({ objects }) => objects.map(({ kind }) => kind);
+const levelOf = (result) => only(result, 'Namespace').metadata.labels[POD_SECURITY_LABEL];
+
+test('a server gets a budget, a drain, probes and a hardened pod without an API token', () => {
+  const result = web.render();
+  expect(kindsOf(result)).toEqual(['Namespace', 'ServiceAccount', 'Service', 'Deployment', 'PodDisruptionBudget']);
+  expect([levelOf(result), result.warnings]).toEqual(['restricted', []]);
+  expect(only(result, 'Deployment').spec.strategy.rollingUpdate).toEqual({ maxSurge: 1, maxUnavailable: 0 });
+  expect(podOf(result)).toMatchObject({ automountServiceAccountToken: false, terminationGracePeriodSeconds: 40 });
+  expect(containerOf(result)).toMatchObject({
+    env: [],
+    lifecycle: { preStop: { sleep: { seconds: 10 } } },
+    readinessProbe: { httpGet: { path: '/up', port: 8080 } },
+  });
+});
+
+test('before Kubernetes 1.30, the drain runs the sleep of the image', () => {
+  const { lifecycle } = containerOf(web.render({ cluster: { kubernetesVersion: '1.29' }, drainSeconds: 7 }));
+  expect(lifecycle).toEqual({ preStop: { exec: { command: ['sleep', '7'] } } });
+});
+
+test('on the control plane it is guaranteed, and a host port changes the rollout', () => {
+  const result = web.render({ ...onControlPlane, ports: { http: { hostPort: 80 } } });
+  expect(podOf(result).tolerations).toContainEqual(expect.objectContaining({ key: CONTROL_PLANE_KEY }));
+  expect(containerOf(result).resources).toEqual({ requests: SPEC.resources, limits: SPEC.resources });
+  expect(only(result, 'Deployment').spec.strategy.rollingUpdate).toEqual({ maxSurge: 0, maxUnavailable: 1 });
+});
+
+test('a privileged agent stays privileged, as the user of its image', () => {
+  const result = define({ securityContext: { privileged: true }, hostPID: true }, { kind: 'DaemonSet' }).render();
+  expect([kindsOf(result), levelOf(result)]).toEqual([['Namespace', 'ServiceAccount', 'DaemonSet'], 'privileged']);
+  expect(containerOf(result).securityContext).toEqual({ privileged: true, readOnlyRootFilesystem: true });
+  expect(podOf(result).securityContext).toEqual({ seccompProfile: { type: 'RuntimeDefault' } });
+  expect(containerOf(result).lifecycle).toBeUndefined();
+});
+
+test('permissions, files, a Go runtime, a TCP check and further objects', () => {
+  const rule = { apiGroups: [''], resources: ['pods'], verbs: ['list'] };
+  const result = define({
+    ...HTTP,
+    healthCheck: { port: 'http' },
+    clusterPermissions: [rule],
+    namespacePermissions: [rule],
+    files: { 'a.conf': 'x' },
+    runtime: 'go',
+    env: [{ name: 'A', value: '1' }],
+    args: ['$(A)', '$(B)'],
+    objects: { config: { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'c', namespace: 'my-web' } } },
+  }).render({ labels: { team: 'a' }, patch: { config: [{ op: 'add', path: '/data', value: { a: 'b' } }] } });
+  expect([only(result, 'ClusterRole').rules, only(result, 'Role').rules]).toEqual([[rule], [rule]]);
+  expect(only(result, 'ConfigMap')).toMatchObject({ metadata: { labels: { team: 'a' } }, data: { a: 'b' } });
+  expect(only(result, 'Deployment').spec.template.metadata.annotations).toEqual({ 'files.kube-addons/a.conf': 'x' });
+  expect(podOf(result).automountServiceAccountToken).toBe(true);
+  const { env, args, readinessProbe } = containerOf(result);
+  expect([env.map(({ name }) => name), args]).toEqual([
+    ['GOMEMLIMIT', 'A'],
+    ['$(A)', '$$(B)'],
+  ]);
+  expect([readinessProbe.tcpSocket, readinessProbe.httpGet]).toEqual([{ port: 8080 }, undefined]);
+});
+
+const OWN_PROPS = {
+  name: [{ name: 'other' }],
+  namespace: [{ namespace: 'other' }],
+  image: [{ image: 'registry.example/web:2' }],
+  kind: [{ kind: 'DaemonSet' }],
+  'ports.*.servicePort': [{ ports: { http: { servicePort: 81 } } }],
+  'ports.*.hostPort': [{ ports: { http: { hostPort: 81 } } }],
+  'ports.*.nodePort': [{ ports: { http: { nodePort: 30080 } } }, { service: { type: 'NodePort' } }],
+  'service.type': [{ service: { type: 'LoadBalancer' } }],
+  'cluster.imageRegistry': [{ cluster: { imageRegistry: 'mirror.example' } }],
+};
+test.each(Object.entries<any>(OWN_PROPS))('%s changes the objects', (path, [props, beside = {}]) => {
+  expect(propPaths(definedAddonSchema)).toContain(path);
+  expect(web.render({ ...beside, ...props }).objects).not.toEqual(web.render(beside).objects);
+});
+
+test.each<[object, RegExp]>([
+  [{ ...onControlPlane, ports: { http: { hostPort: 6443 } } }, /^ports\.http: port 6443 of a control plane node/],
+  [{ ports: { htp: {} } }, /^ports\.htp: .*Did you mean http\?/],
+  [{ ports: { http: { nodePort: 30080 } } }, /nodePort: needs a servicePort, and service\.type/],
+  [{ settings: {} }, /^settings: is not a known key/],
+  [{ replicas: 2, kind: 'DaemonSet' }, /both decide the number of pods/],
+])('refuses the props %j', (props, message) => {
+  expect(errorsOf(() => web.render(props))).toEqual([expect.stringMatching(message)]);
+});
+
+test.each<[object, object, RegExp]>([
+  [{}, { name: 'traefik' }, /^name: traefik has a meaning/],
+  [{}, { build: {} }, /^build: .*not a function/],
+  [{}, { settings: {} }, /^settings: .*not a Standard Schema/],
+  [{ privileged: true }, {}, /build of my-web returns, privileged: .*securityContext\.privileged/],
+  [{ healthCheck: { port: 'http' } }, {}, /healthCheck\.port: is not the name of a TCP port/],
+  [{ objects: { workload: { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' } } } }, {}, /a role of ours/],
+  [{ objects: { job: { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'a' } } } }, {}, /holds pods/],
+])('refuses a definition with %j %j', (parts, more, message) => {
+  expect(errorsOf(() => define(parts, more).render())).toEqual([expect.stringMatching(message)]);
+});
+
+describe('settings', () => {
+  const byHand = {
+    '~standard': {
+      validate: ({ level = 'info' }: any) =>
+        typeof level === 'string' ? { value: { level } } : { issues: [{ message: 'no', path: [{ key: 'level' }] }] },
+    },
+  };
+  test.each([z.object({ level: z.string().default('info') }), byHand])('go through any Standard Schema', (settings) => {
+    const addon = define({}, { settings, build: ({ settings }) => ({ args: [settings.level] }) });
+    expect(containerOf(addon.render()).args).toEqual(['info']);
+    expect(containerOf(addon.render({ settings: { level: 'debug' } })).args).toEqual(['debug']);
+    const errors = errorsOf(() => addon.render({ settings: { level: 1 }, replicas: -1 }));
+    expect(errors.map((it) => it.split(':')[0]).sort()).toEqual(['replicas', 'settings.level']);
+  });
+});
