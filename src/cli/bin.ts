@@ -11,11 +11,13 @@ process.stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
   process.exit(EXIT.badInput);
 });
 
+// There is nowhere left to report this.
+process.stderr.on('error', () => undefined);
+
 const io: Io = {
   stdin: () => process.stdin,
   stdout: (text) => process.stdout.write(text),
-  // The console passes over a stream that has closed.
-  stderr: (text) => console.error('%s', text.replace(/\n$/, '')),
+  stderr: (text) => process.stderr.write(text),
   progress(text) {
     if (process.stderr.isTTY && process.env.TERM !== 'dumb') process.stderr.write(`\r\x1b[K${printable(text)}`);
   },

@@ -24,7 +24,7 @@ export interface Command {
 
 /** Shows control characters as text, so that a name in a manifest cannot drive the terminal. */
 export function printable(text: string): string {
-  return text.replace(/(?![\n\t])\p{Cc}/gu, (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return text.replace(/[^\t\n -~\xa0-\uffff]/g, (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 export function printWarnings(warnings: readonly string[], io: Io): void {

@@ -25,7 +25,8 @@ export function useOfflineTools() {
     execFileSync(join(__dirname, '../harness/scripts/install.sh'), [DEFAULT_VERSION]);
     folders = [
       bundleCommand(),
-      ...[`k8s-${DEFAULT_VERSION}`, 'kustomize'].map((name) => join(TOOLS_FOLDER, name, 'bin')),
+      join(TOOLS_FOLDER, `k8s-${DEFAULT_VERSION}/bin`),
+      dirname(programPath('kustomize')),
       dirname(process.execPath),
       '/usr/bin',
       '/bin',
