@@ -46,11 +46,11 @@ function reconcile(mention: Scalar, all: readonly Use[]): Use[] | Reason {
   const has = (action: string): boolean => all.some(({ decision }) => decision.action === action);
   // Anchors are often defined under a key that means nothing, such as `x-defaults`. A lone string might mean
   // something to whoever reads it, so that one may be copied but not changed.
-  const isDefinition = ({ decision, place }: Use): boolean =>
+  const isDefinition = ({ decision, context }: Use): boolean =>
     decision.action === 'leave' &&
     decision.reason === 'unknown' &&
-    !place.isThroughAlias &&
-    (place.isShared || (!!mention.aliases && !has('rename')));
+    !context.isThroughAlias &&
+    (context.isShared || (!!mention.aliases && !has('rename')));
   const uses = all.filter((use) => !isDefinition(use));
   const reasons = uses.flatMap(({ decision }) => (decision.action === 'leave' ? [decision.reason] : []));
   if (reasons.length === uses.length) return reasons[0] ?? 'unknown';

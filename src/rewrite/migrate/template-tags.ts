@@ -3,7 +3,7 @@ import { beginsLine, columnOf, endsLine, type Span } from '../../manifests/text'
 export interface Tag extends Span {
   /** `word` prints part of a line, `lines` prints whole lines, and the rest print nothing. */
   role: 'open' | 'else' | 'close' | 'silent' | 'word' | 'lines';
-  /** Where its output starts in a line. */
+  /** For a tag that prints lines, their indentation. */
   column: number;
 }
 
@@ -40,7 +40,7 @@ export function tagsIn(text: string): Tag[] {
     const span = { start, end: start + tag.length };
     const role = roleOf(text, span);
     const indent = /indent[ (]+(\d+)/.exec(tag)?.[1];
-    return { ...span, role, column: indent ? Number(indent) : role === 'word' ? 0 : columnOf(text, start) };
+    return { ...span, role, column: indent ? Number(indent) : role === 'lines' ? columnOf(text, start) : 0 };
   });
 }
 

@@ -21,13 +21,13 @@ function overwrite(text: string, tags: readonly Tag[], hidden: readonly Span[]):
     ...tag,
     text: text.slice(tag.start, tag.end).replace(/[^]/g, (it) => String.fromCharCode(97 + (it.charCodeAt(0) % 26))),
   });
-  const splices = [...hidden.map(blank), ...tags.map((tag) => (tag.role === 'word' ? word(tag) : blank(tag)))];
-  let end = 0;
-  const outermost = splices
-    .sort((a, b) => a.start - b.start || b.end - a.end)
-    .filter((splice) => splice.start >= end && (end = splice.end) >= 0);
+  const splices: Splice[] = [];
+  for (const span of [...hidden, ...tags].sort((a, b) => a.start - b.start || b.end - a.end)) {
+    const isInsideLast = span.start < (splices.at(-1)?.end ?? 0);
+    if (!isInsideLast) splices.push('role' in span && span.role === 'word' ? word(span) : blank(span));
+  }
   // A line of spaces would set the indentation of a block of text.
-  return applySplices(text, outermost).replace(/^ +$/gm, (spaces) => '\n'.repeat(spaces.length));
+  return applySplices(text, splices).replace(/^ +$/gm, (spaces) => '\n'.repeat(spaces.length));
 }
 
 class Template {
@@ -59,7 +59,10 @@ class Template {
     const column = columnOf(text, start);
     // `-}}` swallows the indentation that follows it.
     const before = tags.find((tag) => tag.end === skipWhitespaceBack(text, start) && text[tag.end - 3] === '-');
-    return (before?.column ?? column) === column && (this.lines.find((it) => it.start >= to)?.column ?? 0) <= column;
+    return (
+      (!before || columnOf(text, before.start) === column) &&
+      (this.lines.find((it) => it.start >= to)?.column ?? 0) <= column
+    );
   }
 
   /** The lines that may belong to a collection in some rendering. */

@@ -24,11 +24,11 @@ export function findObjects(
   settings: PlaceSettings,
   warnings: Problem[],
 ): FoundObject[] {
-  const strangers: Problem[] = [];
-  const found = documents.flatMap((document) => objectsIn(document, strangers));
-  if (found.length === 0) throwIfAny(strangers);
+  const nonObjects: Problem[] = [];
+  const found = documents.flatMap((document) => objectsIn(document, nonObjects));
+  if (found.length === 0) throwIfAny(nonObjects);
   const objects = found.map(({ object }) => object);
-  for (const warning of [...strangers, ...checkSelection(objects, settings)]) warnings.push(warning);
+  for (const warning of [...nonObjects, ...checkSelection(objects, settings)]) warnings.push(warning);
   return found;
 }
 
