@@ -1,5 +1,6 @@
 import { ADDONS } from '../addons';
-import { type Path, valueAt } from '../kube/json';
+import { type AddonDefinition, knownAddons } from '../addons/define';
+import { valueAt } from '../kube/json';
 import { attempt, formatProblem, orThrow, type Problem, refuse, throwIfAny } from '../kube/problems';
 import type { Source } from '../manifests/text';
 import type { AddonsConfig } from '../schema/props';
@@ -25,25 +26,37 @@ function withPlaces<T>(config: MergedConfig, step: (value: unknown) => T): T {
   return orThrow(result);
 }
 
-export function renderMerged(config: MergedConfig): RenderedFiles {
-  const rendered = withPlaces(config, (value) => renderAll(value));
+export function renderMerged(config: MergedConfig, { known = ADDONS, mayBeEmpty = false } = {}): RenderedFiles {
+  const rendered = withPlaces(config, (value) => renderAll(value, known, { mayBeEmpty }));
   return { ...rendered, warnings: rendered.warnings.map((it) => locate(config, it)), placeOf: config.placeOf };
 }
 
-function renderText(source: Source): RenderedFiles {
+function renderText(source: Source, known: typeof ADDONS): RenderedFiles {
   const layer = readLayer(source);
   const message = 'names another file, and only the command reads files. Use kube-addons synth, or merge in code.';
   throwIfAny(layer.bases.slice(0, 1).map(({ place }) => ({ id: 'no-effect', path: ['extends'], message, ...place })));
-  return renderMerged(mergeLayers([layer]));
+  return renderMerged(mergeLayers([layer]), { known });
 }
 
+export interface RenderConfigOptions {
+  /** Add-ons of your own. Each one's key is its name in camel case. */
+  readonly addons?: readonly AddonDefinition[];
+}
+
+/** The same, for a config that also has add-ons of your own. */
+export function renderConfig(
+  config: (AddonsConfig & Readonly<Record<string, unknown>>) | string,
+  options: RenderConfigOptions,
+): RenderResult;
 /**
  * What `kube-addons synth` does: the objects of every add-on in a config, given as a value or as YAML or JSON text.
  * Throws an `InputError` that lists everything wrong with it.
  */
-export function renderConfig(config: AddonsConfig | string): RenderResult {
+export function renderConfig(config: AddonsConfig | string): RenderResult;
+export function renderConfig(config: AddonsConfig | string, options?: RenderConfigOptions): RenderResult {
+  const known = knownAddons(options);
   const { objects, warnings } =
-    typeof config === 'string' ? renderText({ name: 'config', text: config }) : renderAll(config);
+    typeof config === 'string' ? renderText({ name: 'config', text: config }, known) : renderAll(config, known);
   return { objects, warnings: warnings.map(formatProblem) };
 }
 
@@ -56,9 +69,4 @@ export function renderKops(merged: MergedConfig): { fragment: object; warnings: 
     renderAll(config);
     return addon.kopsFragment(withSharedSettings(valueAt(config, [addon.key]), config));
   });
-}
-
-export function renderConfigSource(source: Source) {
-  const { addons, warnings, placeOf } = renderText(source);
-  return { addons, warnings: warnings.map(formatProblem), lineAt: (path: Path) => placeOf(path).line ?? 1 };
 }

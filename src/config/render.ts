@@ -82,7 +82,7 @@ const distinct = (problems: Problem[]): Problem[] => [
   ...new Map(problems.map((it) => [formatProblem(it), it])).values(),
 ];
 
-export function renderAll(config: unknown, known = ADDONS): RenderedConfig {
+export function renderAll(config: unknown, known = ADDONS, { mayBeEmpty = false } = {}): RenderedConfig {
   const diagnostics = new Diagnostics();
   const { errors, warnings } = diagnostics;
   for (const problem of tryParse(outlineOf(known), config).problems ?? []) errors.push(problem);
@@ -96,7 +96,7 @@ export function renderAll(config: unknown, known = ADDONS): RenderedConfig {
         (value ? warnings : errors).push(inConfig(config, path, problem));
     }
   }
-  if (addons.length === 0 && errors.length === 0) {
+  if (addons.length === 0 && errors.length === 0 && !mayBeEmpty) {
     const keys = known.map(({ key }) => key);
     diagnostics.error('no-addon', [], `names no add-on. Add one of ${keys.join(', ')}, as in ${keys[0]}: {}`);
   }
