@@ -10,6 +10,8 @@ export interface LogLine {
   id: string;
   severity: 'error' | 'warning';
   pattern: RegExp;
+  /** Whether it is printed once as the program starts, or again and again while the fault lasts. */
+  when: 'start' | 'recent';
   message: string;
   remedy: string;
 }

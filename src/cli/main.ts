@@ -8,6 +8,7 @@ const COMMANDS = new Map<string, () => Command>([
   ['synth', () => require('./commands/synth') as Command],
   ['init', () => require('./commands/init') as Command],
   ['check', () => require('./commands/check') as Command],
+  ['status', () => require('./commands/status') as Command],
   ['place', () => require('./commands/place') as Command],
   ['migrate', () => require('./commands/migrate') as Command],
 ]);
@@ -18,6 +19,7 @@ const USAGE = `Usage: kube-addons COMMAND [OPTIONS]
   synth     Turn addons.yaml into manifests for kubectl
   init      Print a config that fits a cluster and keeps its DNS as it is
   check     Say where manifests' pods can run, and what will go wrong
+  status    Say whether the running add-ons are well, and what to do if not
   place     Add control plane placement to any manifests
   migrate   Move manifests from the old role key to the new
 

@@ -6,6 +6,7 @@ import { adoption } from './adopt';
 import { build } from './build';
 import { locate } from './identity';
 import { renderKopsFragment } from './kops';
+import { logLines } from './log-lines';
 import { coreDnsSchema, type CoreDnsSettings } from './schema';
 
 export const coreDns: AddonDescription<CoreDnsSettings> = {
@@ -16,6 +17,7 @@ export const coreDns: AddonDescription<CoreDnsSettings> = {
   schema: coreDnsSchema,
   locate,
   build,
+  logLines,
   defaultImage: DEFAULT_IMAGES.coreDns,
   ignoresChartNamespace: true,
   systemPriorityClass: 'system-cluster-critical',

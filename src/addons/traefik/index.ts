@@ -3,6 +3,7 @@ import { renderAddon, type RenderResult, toResult } from '../../workload/render'
 import type { AddonDescription } from '../description';
 import { DEFAULT_IMAGES } from '../images';
 import { build } from './build';
+import { logLines } from './log-lines';
 import { traefikSchema, type TraefikSettings } from './schema';
 
 export const traefik: AddonDescription<TraefikSettings> = {
@@ -14,6 +15,7 @@ export const traefik: AddonDescription<TraefikSettings> = {
   schema: traefikSchema,
   locate: ({ name, namespace }) => ({ name, namespace: namespace ?? name }),
   build,
+  logLines,
   defaultImage: DEFAULT_IMAGES.traefik,
 };
 

@@ -5,6 +5,7 @@ import { toYaml, toYamlDocument } from '../../kube/yaml/write';
 import { parseArguments } from '../arguments';
 import { CONFIG_OPTIONS, readConfig } from '../config-files';
 import { EXIT, type Io, printWarnings } from '../io';
+import { SNAPSHOT_OPTIONS } from '../snapshot-flags';
 
 export const usage = `Usage: kube-addons synth [FILE] [OPTIONS]
 
@@ -12,6 +13,11 @@ Turns a config into manifests, in an order that one kubectl apply accepts.
 FILE is YAML or JSON: addons.yaml if omitted, or - for standard input.
 
   --set PATH=VALUE     Change one value, as in --set traefik.replicas=4
+  --live               Check the cluster first, read-only, with your kubectl,
+                       and give no manifest if there is an error
+  --context NAME       The kubectl context for --live
+  --cluster SNAPSHOT   Like --live, with saved output of kubectl get
+  --ignore RULE        Leave a rule out of that check; may be repeated
   --strict             Give no manifest if there is a warning
   --out DIR            Write one file for each add-on into DIR, and remove those
                        that an earlier run wrote and this config no longer gives
@@ -20,11 +26,13 @@ FILE is YAML or JSON: addons.yaml if omitted, or - for standard input.
   --kops               Print the spec.kubeDNS that places kOps' own CoreDNS
 
 Exit codes: 0 fine, 1 a check failed, 2 bad input or usage.
-Example: kube-addons synth | kubectl apply --server-side -f -
+Example: kube-addons synth --live | kubectl apply --server-side -f -
 `;
 
 const OPTIONS = {
   ...CONFIG_OPTIONS,
+  ...SNAPSHOT_OPTIONS,
+  ignore: { type: 'string', multiple: true },
   strict: { type: 'boolean' },
   out: { type: 'string' },
   kustomize: { type: 'boolean' },
@@ -34,9 +42,16 @@ const OPTIONS = {
 
 type Flags = ReturnType<typeof parseArguments<typeof OPTIONS>>['values'];
 
-function refuseConflicts({ out, kops, kustomize, check }: Flags): void {
+const readsCluster = ({ live, cluster, context }: Flags): boolean => (live ?? cluster ?? context) !== undefined;
+
+function refuseConflicts(flags: Flags): void {
+  const { out, kops, kustomize, check, ignore } = flags;
   const messages = [
     kops && out !== undefined && '--kops prints a fragment to paste, not manifests. Leave out --out.',
+    kops &&
+      readsCluster(flags) &&
+      '--kops prints a fragment to paste, and checks no cluster. Leave out --live and --cluster.',
+    ignore && !readsCluster(flags) && '--ignore leaves a rule out of the check of a cluster. Add --live, or remove it.',
     kustomize && out === undefined && '--kustomize writes a file into a folder. Add --out DIR.',
     check && out === undefined && '--check compares a folder with the config. Add --out DIR.',
   ];
@@ -66,11 +81,15 @@ export async function run(args: string[], io: Io): Promise<number> {
   }
   const rendered = renderMerged(config);
   if (!passesWarnings(rendered.warnings.map(formatProblem), flags, io)) return EXIT.findings;
+  /* eslint-disable @typescript-eslint/no-require-imports -- most runs can do without the modules that these load */
+  if (readsCluster(flags)) {
+    const { isSafeToApply } = require('../synth-live') as typeof import('../synth-live');
+    if (!(await isSafeToApply(rendered, flags, io))) return EXIT.findings;
+  }
   if (flags.out === undefined) {
     io.stdout(toYaml(rendered.objects));
     return EXIT.fine;
   }
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- most runs can do without the modules it loads
   const { syncFolder } = require('../synth-folder') as typeof import('../synth-folder');
   return (await syncFolder(flags.out, rendered.objects, flags, io)) ? EXIT.fine : EXIT.findings;
 }

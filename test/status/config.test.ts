@@ -1,0 +1,84 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { OWN_KINDS } from '../../src/cli/own-objects';
+import { ROOT } from '../support/project';
+import { CONFIG, findingsOf, healthyCluster } from './support';
+
+const containerOf = (find) => find('Deployment/traefik').spec.template.spec.containers[0];
+
+describe('drift', () => {
+  test('is not what the API server fills in, respells, or keeps from an earlier owner', async () => {
+    const { objects, find } = healthyCluster();
+    Object.assign(containerOf(find), { terminationMessagePolicy: 'File' });
+    containerOf(find).resources.limits.cpu = '0.25';
+    find('Deployment/coredns').spec.template.spec.volumes.unshift({ name: 'config-volume', emptyDir: {} });
+    expect(await findingsOf(objects, CONFIG)).toEqual([]);
+  });
+
+  test.each([
+    ['spec.replicas', (find) => (find('Deployment/traefik').spec.replicas = 1)],
+    ['spec.template.spec.containers[0].args', (find) => containerOf(find).args.push('--api=true')],
+    [
+      'spec.minReadySecondz',
+      (find) => {
+        const fieldsV1 = {
+          'f:metadata': { 'f:labels': { 'f:app.kubernetes.io/managed-by': {} } },
+          'f:spec': { 'f:minReadySecondz': {} },
+        };
+        find('Deployment/traefik').metadata.managedFields = [{ operation: 'Apply', fieldsV1 }];
+      },
+    ],
+  ])('names %s, and the command that applies this config', async (field, change) => {
+    const { objects, find } = healthyCluster();
+    change(find);
+    expect(await findingsOf(objects, CONFIG)).toMatchObject([
+      {
+        rule: 'drift',
+        message: `It differs from the config in ${field}.`,
+        commands: [expect.stringMatching(/^kube-addons synth \S+addons\.yaml --live \| kubectl apply --server-side/)],
+      },
+    ]);
+  });
+
+  test('an add-on that was never applied is one error', async () => {
+    const { objects } = healthyCluster({ ...CONFIG, traefik: undefined });
+    expect(await findingsOf(objects, CONFIG)).toMatchObject([{ rule: 'not-applied', severity: 'error' }]);
+  });
+});
+
+describe('leftovers', () => {
+  test('get a command each, the workload first, and a namespace whose contents are unknown stays', async () => {
+    const [namespace, leftovers, ...more] = await findingsOf(healthyCluster().objects, { ...CONFIG, traefik: false });
+    expect([namespace.rule, leftovers.rule, more]).toEqual(['shared-namespace', 'leftovers', []]);
+    expect(leftovers.commands[0]).toBe('kubectl delete deployment.apps/traefik --namespace=traefik');
+    expect(leftovers.commands).toContain(
+      "kubectl delete 'clusterrole.rbac.authorization.k8s.io/kube-addons:traefik:traefik'",
+    );
+    expect(leftovers.commands.join()).not.toMatch(/namespace\/|pod\//);
+  });
+
+  test('warn of removing the only DNS, and not of removing one of two', async () => {
+    const { objects } = healthyCluster();
+    const rules = async () => (await findingsOf(objects, { ...CONFIG, coreDns: false })).map(({ rule }) => rule);
+    expect(await rules()).toEqual(['only-dns', 'leftovers']);
+    objects.push({
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata: { name: 'dns', namespace: 'dns' },
+      spec: { ports: [{ port: 53 }] },
+    });
+    expect(await rules()).toEqual(['leftovers']);
+  });
+
+  test('are looked for among every kind in the snapshots of the add-ons', () => {
+    const snapshots = [
+      'snapshots/__snapshots__/addons',
+      'traefik/__snapshots__/props',
+      'ingress-gce/__snapshots__/snapshots',
+    ];
+    const text = snapshots.map((name) => readFileSync(join(ROOT, `test/${name}.test.ts.snap`), 'utf8')).join('\n');
+    const kinds = [...new Set(text.match(/(?<=^kind: )\w+/gm))];
+    expect(kinds).toContain('ClusterRole');
+    expect(Object.values(OWN_KINDS)).toEqual(expect.arrayContaining(kinds));
+  });
+});

@@ -1,0 +1,142 @@
+import { findingsOf, healthyCluster, minutesAgo } from './support';
+
+function unready(pod, containerStatus = {}) {
+  pod.status.conditions = [{ type: 'Ready', status: 'False' }];
+  Object.assign(pod.status.containerStatuses[0], containerStatus);
+}
+const oomKilled = (minutes: number) => ({
+  lastState: { terminated: { reason: 'OOMKilled', exitCode: 137, finishedAt: minutesAgo(minutes) } },
+});
+const write = (manager: string, minutes: number, fieldsV1: object) => ({
+  manager,
+  time: minutesAgo(minutes),
+  fieldsV1,
+});
+const OUR_LABEL = { 'f:metadata': { 'f:labels': { 'f:app.kubernetes.io/managed-by': {} } } };
+const CONTAINERS = { 'f:spec': { 'f:template': { 'f:spec': { 'f:containers': {} } } } };
+
+const CASES: [string, (find) => unknown, string[]][] = [
+  ['nothing', () => {}, []],
+  ['a pod that is killed for memory', (find) => unready(find('Pod/traefik-1'), oomKilled(90)), ['error out-of-memory']],
+  [
+    'one that has come back since',
+    (find) => Object.assign(find('Pod/traefik-1').status.containerStatuses[0], oomKilled(5)),
+    ['warning out-of-memory'],
+  ],
+  [
+    'one that came back long ago',
+    (find) => Object.assign(find('Pod/traefik-1').status.containerStatuses[0], oomKilled(90)),
+    [],
+  ],
+  [
+    'a crash',
+    (find) => unready(find('Pod/coredns-1'), { state: { terminated: { exitCode: 1 } } }),
+    ['error crash-loop'],
+  ],
+  ['a pod that stays unready', (find) => unready(find('Pod/coredns-1')), ['warning pods-not-ready']],
+  [
+    'no ready pod',
+    (find) => ['1', '2'].forEach((n) => unready(find(`Pod/coredns-${n}`))),
+    ['error pods-not-ready', 'error no-endpoints'],
+  ],
+  [
+    'a rollout that has just begun',
+    (find) => {
+      unready(find('Pod/coredns-1'));
+      find('Pod/coredns-1').metadata.creationTimestamp = minutesAgo(0);
+      find('Deployment/coredns').status.updatedReplicas = 1;
+    },
+    [],
+  ],
+  [
+    'one that has waited for minutes',
+    (find) => {
+      unready(find('Pod/coredns-1'));
+      find('Deployment/coredns').status.updatedReplicas = 1;
+    },
+    ['error stuck-rollout'],
+  ],
+  [
+    'a paused one',
+    (find) => {
+      find('Deployment/coredns').spec.paused = true;
+      find('Deployment/coredns').status.updatedReplicas = 0;
+    },
+    ['warning stuck-rollout'],
+  ],
+  [
+    'pods that are refused',
+    (find) => (find('Deployment/traefik').status.conditions = [{ type: 'ReplicaFailure', message: 'exceeded quota' }]),
+    ['error pods-refused'],
+  ],
+  [
+    'a target port that no pod has',
+    (find) => (find('Service/traefik').spec.ports[0].targetPort = 'gone'),
+    ['error no-endpoints'],
+  ],
+  [
+    'a load balancer that never comes',
+    (find) => {
+      find('Service/traefik').spec.type = 'LoadBalancer';
+      find('Service/traefik').metadata.creationTimestamp = minutesAgo(10);
+    },
+    ['warning no-load-balancer'],
+  ],
+  ['replicas on one node', (find) => (find('Pod/coredns-2').spec.nodeName = 'cp1'), ['warning single-node']],
+  [
+    'replicas on the only open node',
+    (find) => {
+      find('Pod/coredns-2').spec.nodeName = 'cp1';
+      find('Node/cp2').spec.unschedulable = true;
+    },
+    [],
+  ],
+  [
+    'k3s writing after us',
+    (find) =>
+      (find('Deployment/coredns').metadata.managedFields = [
+        write('kubectl', 9, OUR_LABEL),
+        write('deploy@cp1', 1, CONTAINERS),
+      ]),
+    ['error overwritten'],
+  ],
+  [
+    'k3s writing before us',
+    (find) =>
+      (find('Deployment/coredns').metadata.managedFields = [
+        write('kubectl', 1, OUR_LABEL),
+        write('deploy@cp1', 9, CONTAINERS),
+      ]),
+    [],
+  ],
+  [
+    'a Deployment that has lost our labels',
+    (find) => delete find('Deployment/coredns').metadata.labels,
+    ['error overwritten'],
+  ],
+  [
+    'an old Traefik',
+    (find) => (find('Deployment/traefik').spec.template.spec.containers[0].image = 'traefik:v3.7.11'),
+    ['warning critical-advisory'],
+  ],
+];
+
+test.each(CASES)('%s', async (_, change, expected) => {
+  const { objects, find } = healthyCluster();
+  change(find);
+  expect((await findingsOf(objects)).map(({ severity, rule }) => `${severity} ${rule}`)).toEqual(expected);
+});
+
+test('a kill for memory names the limit and the prop', async () => {
+  const { objects, find } = healthyCluster();
+  unready(find('Pod/traefik-1'), oomKilled(1));
+  expect(await findingsOf(objects)).toMatchObject([
+    { message: expect.stringContaining('limit of 256Mi'), remedy: 'Set traefik.resources.limits.memory higher.' },
+  ]);
+});
+
+test('a cluster without our add-ons is not well', async () => {
+  expect(await findingsOf(healthyCluster().objects.slice(0, 3))).toMatchObject([
+    { rule: 'no-addons', severity: 'error' },
+  ]);
+});

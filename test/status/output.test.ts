@@ -1,0 +1,46 @@
+import { runCli } from '../support/cli';
+import { readPage } from '../support/snippets';
+import { CONFIG, healthyCluster, runStatus } from './support';
+
+test('docs/status.md shows what is printed for a Service without endpoints', async () => {
+  const { objects, find } = healthyCluster();
+  find('Service/traefik').spec.selector = { app: 'other' };
+  const { status, stdout } = await runStatus(objects);
+  expect(status).toBe(1);
+  expect(readPage('docs/status.md')).toContain(stdout.replace(/^note: .*\n(?: {2}.*\n)*/gm, ''));
+});
+
+test('long names fit 80 columns, and colour is only for a terminal', async () => {
+  const name = 'a'.repeat(40);
+  const { objects } = healthyCluster({ ...CONFIG, traefik: { ...CONFIG.traefik, name, namespace: 'b'.repeat(30) } });
+  const { status, stdout } = await runStatus(objects);
+  expect([status, stdout.split('\n').filter((line) => line.length > 80 || line.includes('\x1b'))]).toEqual([0, []]);
+  expect((await runStatus(objects, { isTerminal: true })).stdout).toContain('\x1b[32mAll is well.');
+});
+
+test('a pod without limits is marked', async () => {
+  const { objects, find } = healthyCluster();
+  delete find('Pod/traefik-1').spec.containers[0].resources.limits.cpu;
+  expect((await runStatus(objects)).stdout).toContain('traefik/traefik-1 is NOT capped');
+});
+
+test('the JSON has the shares of each node', async () => {
+  const report = JSON.parse((await runStatus(healthyCluster().objects, { flags: ['--format', 'json'] })).stdout);
+  expect(report).toMatchObject({
+    passed: true,
+    workloads: [{ addon: 'coredns', ready: 2, desired: 2, well: true }, { addon: 'traefik' }],
+  });
+  expect(report.controlPlaneNodes[0].cpu).toEqual({ controlPlane: 650, addons: 400, others: 250, free: 700 });
+});
+
+test.each([
+  [[], 'No cluster was given'],
+  [['--live', '--set', 'a=b'], '--set changes a config'],
+  [['--live'], 'could not start kubectl'],
+])('status %j is refused', async (args, message) => {
+  expect(await runCli(['status', ...args])).toEqual({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining(message),
+  });
+});
