@@ -1,0 +1,71 @@
+import { type Adoption, CONTAINER_FIELD, POD_FIELD, under } from '../../../adoption/adoption';
+import { isOurs } from '../../../adoption/live';
+import { refuse } from '../../../kube/problems';
+import { findLiveTraefiks, type LiveTraefik, traefikWorkloads } from './live-traefik';
+import { keepPermissions } from './permissions';
+import { keepPod } from './pod';
+import { liveProps, withFlags } from './props';
+import { LIVE_QUERIES, SNAPSHOT_QUERY } from './queries';
+import { reportRemaining, reportRollout } from './reports';
+import { keepService } from './service';
+
+const PORTS = ['containerPort', 'servicePort', 'hostPort'];
+
+export const adoption: Adoption<LiveTraefik> = {
+  defaultNamespace: 'default',
+  snapshotQueries: [SNAPSHOT_QUERY],
+  liveQueries: LIVE_QUERIES,
+  // Plain init lists no workloads outside kube-system, but it does list every ClusterRoleBinding.
+  isPresent: (snapshot) =>
+    [
+      ...traefikWorkloads(snapshot).map(({ object }) => object),
+      ...snapshot.objects.filter(
+        ({ kind, metadata }) => kind === 'ClusterRoleBinding' && /^traefik\b/.test(metadata.name),
+      ),
+    ].some((object) => !isOurs(object)),
+  find: findLiveTraefiks,
+  props: liveProps,
+  refineProps: withFlags,
+  propsWhenAbsent: () =>
+    refuse(
+      'missing-from-snapshot',
+      'The snapshot holds no Deployment or DaemonSet that runs Traefik. Take it as init --help says, or write a config for a new one as docs/traefik.md shows.',
+    ),
+  patches(live, roles, draft) {
+    reportRollout(live, roles, draft);
+    reportRemaining(live, roles, draft);
+    return [...keepPod(live, roles, draft), ...keepService(live, roles, draft), ...keepPermissions(live, roles, draft)];
+  },
+
+  handledFields: {
+    workload: under(
+      `${CONTAINER_FIELD}\\.command`,
+      `${POD_FIELD}\\.hostNetwork`,
+      String.raw`spec\.template\.metadata\.labels\.app\.kubernetes\.io/managed-by`,
+    ),
+  },
+
+  essentialProps: [
+    'containerName',
+    'web',
+    'websecure',
+    'entryPoints',
+    'providers',
+    'volumes',
+    'volumeMounts',
+    'routingFilesFrom',
+  ],
+  // prettier-ignore
+  optionalProps: [
+    'containerName', 'service.name', 'service.ipFamilyPolicy', 'expose.publicHttpsPort', 'healthPort', 'metrics', 'metricsPort',
+    ...['web', 'websecure'].flatMap((key) => ['name', ...PORTS].map((prop) => `${key}.${prop}`)), 'web',
+    'entryPoints.*.protocol', 'entryPoints.*.containerPort', 'ingressClass.*', 'providers.gatewayApi.className', 'providers.*',
+    'logLevel', 'accessLog.format', 'timeouts.shutdownSeconds', 'acme.name', 'acme.challenge', 'acme.isDefault',
+  ],
+  comments: {
+    bundledIngressDisabled: 'This config takes the bundled Traefik over, so the two do not compete.',
+    routesOnInternalPorts: 'Routes may name the entry points traefik and metrics, as they can today.',
+    omitArgs: 'Flags of ours that would change how this Traefik routes or reports. Remove one to follow our default.',
+    extraArgs: 'The flags that no prop says.',
+  },
+};

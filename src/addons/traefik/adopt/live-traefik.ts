@@ -1,0 +1,97 @@
+import {
+  type ContainerTest,
+  isOurs,
+  type LiveServer,
+  liveServerOf,
+  type LiveWorkload,
+  servicesOf,
+  workloadsWith,
+} from '../../../adoption/live';
+import { type Live, namespaceOf, type Snapshot, titleOf } from '../../../adoption/snapshot';
+import { mapTogether, refuse } from '../../../kube/problems';
+import type { KubeObject } from '../../../kube/types';
+import { INSTANCE_LABEL, NAME_LABEL } from '../../../kube/well-known';
+import { checkVersion } from './image';
+import { readSettings, type SettingsSource } from './settings-source';
+
+/** A running Traefik, and the objects that belong to it. */
+export interface LiveTraefik extends LiveServer, SettingsSource {
+  /** Every Service that selects its pods. */
+  services: Live<'Service'>[];
+  ingressClass?: Live<'IngressClass'>;
+  gatewayClass?: Live<'GatewayClass'>;
+}
+
+const isTraefik: ContainerTest = ({ name, image, args }) =>
+  /(?:^|[/-])traefik(?:-hub)?(?:[:@][^/]*)?$/.test(String(image)) ||
+  (name === 'traefik' && /--entrypoints\./i.test(String(args)));
+
+export const traefikWorkloads = (snapshot: Snapshot): LiveWorkload[] => workloadsWith(snapshot, isTraefik);
+
+/** Whether one installer made both, going by the labels that the chart puts on everything. */
+export function isInstalledWith({ object }: LiveWorkload, { metadata }: KubeObject): boolean {
+  const own = object.metadata.labels;
+  return [NAME_LABEL, INSTANCE_LABEL].every((key) => own?.[key] !== undefined && own[key] === metadata.labels?.[key]);
+}
+
+/** The one that Traefik publishes, or else the one that is most like a front door. */
+function mainService(services: Live<'Service'>[], { object }: LiveWorkload, { settings }: SettingsSource) {
+  const published = settings.get('providers.kubernetesingress.ingressendpoint.publishedservice');
+  const rank = ({ metadata, spec }: Live<'Service'>): number =>
+    [
+      spec.ports?.some(({ port }) => port === 80 || port === 443),
+      published === `${metadata.namespace}/${metadata.name}`,
+      spec.type === 'LoadBalancer' || spec.type === 'NodePort',
+    ].reduce((sum, mark) => sum * 2 + Number(mark ?? false), 0);
+  // Ours takes the workload's name if there is no other, so a Service with that name has to be the one.
+  const namesake = services.find(({ metadata }) => metadata.name === object.metadata.name);
+  const [best] = services.toSorted((a, b) => rank(b) - rank(a) || Number(b === namesake) - Number(a === namesake));
+  return best && rank(best) > 0 ? best : namesake;
+}
+
+/** Every Traefik has the same controller name, so with several a class needs a clearer sign of whose it is. */
+function ownClass<T extends KubeObject>(classes: T[], live: LiveWorkload, isAlone: boolean, named?: string) {
+  const candidates = classes.filter(({ metadata }) => !named || metadata.name === named);
+  const usual = candidates.find(({ metadata }) => metadata.name === (named || 'traefik'));
+  return candidates.find((it) => isInstalledWith(live, it)) ?? (isAlone ? (usual ?? candidates[0]) : undefined);
+}
+
+function describe(workload: LiveWorkload, snapshot: Snapshot, isAlone: boolean): LiveTraefik {
+  checkVersion(workload);
+  const source = readSettings(workload, snapshot);
+  const services = servicesOf(workload, snapshot);
+  const ingressClasses = snapshot
+    .where('IngressClass')
+    .filter(({ spec }) => spec?.controller === 'traefik.io/ingress-controller');
+  const gatewayClasses = snapshot
+    .where('GatewayClass')
+    .filter(({ spec }) => spec.controllerName === 'traefik.io/gateway-controller');
+  const className = source.settings.get('providers.kubernetesingress.ingressclass');
+  return {
+    ...liveServerOf(workload, snapshot),
+    ...source,
+    services,
+    service: mainService(services, workload, source),
+    ingressClass: ownClass(ingressClasses, workload, isAlone, className),
+    gatewayClass: ownClass(gatewayClasses, workload, isAlone),
+  };
+}
+
+export const hasDefaultClass = ({ ingressClass }: LiveTraefik): boolean =>
+  ingressClass?.metadata.annotations?.['ingressclass.kubernetes.io/is-default-class'] === 'true';
+
+/** Those that are not ours yet. */
+export function findLiveTraefiks(snapshot: Snapshot): LiveTraefik[] {
+  const all = traefikWorkloads(snapshot);
+  const foreign = all.filter(({ object }) => !isOurs(object));
+  if (all[0] && foreign.length === 0) {
+    refuse(
+      'already-adopted',
+      `${titleOf(all[0].object)} in ${namespaceOf(all[0].object)} comes from kube-addons already. Change the config that made it.`,
+    );
+  }
+  const found = mapTogether(foreign, (workload) => describe(workload, snapshot, all.length === 1));
+  // Each release of the chart claims the default class, and a config has room for one. The others stay outside it.
+  const extraDefaults = found.filter(hasDefaultClass).slice(1);
+  return found.map((live) => (extraDefaults.includes(live) ? { ...live, ingressClass: undefined } : live));
+}
