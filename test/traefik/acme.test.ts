@@ -61,6 +61,7 @@ describe('challenges', () => {
   });
 
   test.each([
+    [{ providers: { ingress: false, gatewayApi: true } }, ['no-effect']],
     [{ expose: { type: 'ClusterIP', httpPort: 81 } }, ['acme-challenge-unreachable']],
     [{ expose: { type: 'ClusterIP', httpPort: 81, publicHttpsPort: 443 } }, []],
     [{ expose: { type: 'ClusterIP', httpPort: 81 }, acme: { challenge: 'tls-alpn' } }, []],

@@ -149,6 +149,14 @@ describe('extraArgs', () => {
     ]);
   });
 
+  test('may read any variable once envFrom is set', () => {
+    const props = { extraArgs: ['--log.filePath=/tmp/$(TEAM)'], envFrom: [{ configMapRef: { name: 'a' } }] };
+    expect(containerOf(render(props))).toMatchObject({
+      envFrom: props.envFrom,
+      args: expect.arrayContaining(props.extraArgs),
+    });
+  });
+
   test('may tune what is switched on', () => {
     const extraArgs = [
       '--providers.kubernetesCRD.allowCrossNamespace=true',

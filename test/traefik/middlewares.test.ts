@@ -37,6 +37,7 @@ describe('middlewares', () => {
   test.each([
     [{ middlewares: { a: { compres: {} } } }, 'Did you mean compress?'],
     [{ middlewares: { a: { headers: { stsSecond: 1 } } } }, 'Did you mean stsSeconds?'],
+    [{ middlewares: { a: { headers: { customResponseHeaders: { A: 1.5 } } } } }, 'customResponseHeaders.A'],
     [{ middlewares: { a: {} } }, 'exactly one kind'],
     [{ middlewares: { a: { ...compress, contentType: {} } } }, 'exactly one kind'],
     [{ middlewares: { a: { rateLimit: { average: 1, period: '1d' } } } }, 'is not a duration'],
@@ -106,6 +107,12 @@ describe('routing files', () => {
     expect(routingFile(props)).toEqual(routingFile({}));
   });
 
+  test.each([
+    ['\ufeffHTTP:\r\n  Routers: {}\r\n---\r\n', []],
+    ['# Nothing yet.', []],
+    ['entryPoints: { web: {} }', ['no-effect']],
+  ])('%j gives %j', (text, expected) => expect(ids({ routingFiles: { 'a.yaml': text } })).toEqual(expected));
+
   test('ConfigMaps and Secrets join the volume that Traefik watches', () => {
     const routingFilesFrom = [{ configMapName: 'a', keys: ['a.yaml'] }, { secretName: 'b' }];
     expect(podOf(render({ routingFilesFrom })).volumes[1].projected.sources.slice(1)).toEqual([
@@ -117,6 +124,10 @@ describe('routing files', () => {
   test.each([
     [{ routingFiles: { 'a.json': '{}' } }, 'ending in .yaml'],
     [{ routingFiles: { '../a.yaml': '' } }, 'ending in .yaml'],
+    [{ routingFiles: { 'a.yaml': 'http:\n  routers: [\n' } }, 'routingFiles["a.yaml"]: on its line'],
+    [{ routingFiles: { 'a.yaml': 'http: { middleware: {} }' } }, 'Did you mean middlewares?'],
+    [{ routingFiles: { 'a.yaml': 'tls: {}\n---\nhttp: {}' } }, 'several documents'],
+    [{ routingFiles: { 'a.yaml': './routes.yaml' } }, "Give the file's text"],
     [{ routingFilesFrom: [{}] }, 'exactly one of'],
   ])('%j is refused', (props, message) => expect(errors(props)).toEqual([expect.stringContaining(message)]));
 });

@@ -81,8 +81,20 @@ function checkStorage({ diagnostics }: TraefikContext, { size, storageClassName,
     diagnostics.error('conflicting-props', ['acme', 'storage', second], `has no effect beside ${first}. Keep one.`);
 }
 
+// The other providers give each route TLS settings of its own, which cannot name a resolver.
+function checkProviders({ props, diagnostics }: TraefikContext): void {
+  const { providers, dashboard, routingFiles, routingFilesFrom } = props;
+  if ([providers.ingress, providers.crd, dashboard?.host, routingFiles, routingFilesFrom].some(Boolean)) return;
+  diagnostics.warn(
+    'no-effect',
+    ['acme'],
+    'gets no certificates for Gateways or for Ingresses written for ingress-nginx, and no other provider is on. Use cert-manager.',
+  );
+}
+
 export function checkAcme(context: TraefikContext, acme: Acme, listeners: Listeners): void {
   checkOnePod(context);
+  checkProviders(context);
   checkDomains(context, acme);
   checkChallenge(context, acme, listeners);
   checkStorage(context, acme.storage);

@@ -1,9 +1,51 @@
+import { isRecord } from '../../kube/json';
+import { attempt } from '../../kube/problems';
+import { readDocuments } from '../../manifests/documents';
+import { suggest } from '../../schema/explain';
 import type { TraefikContext } from './context';
 import type { Feature } from './feature';
 
+const SECTIONS = new Map([
+  ['http', ['routers', 'services', 'middlewares', 'serversTransports']],
+  ['tcp', ['routers', 'services', 'middlewares', 'serversTransports']],
+  ['udp', ['routers', 'services']],
+  ['tls', ['certificates', 'options', 'stores']],
+]);
+
+/** Checks the syntax and the first two levels, since one bad file makes Traefik drop all of them, ours too. */
+function checkFile({ diagnostics }: TraefikContext, name: string, text: string): void {
+  // A template is YAML only once Traefik has run it.
+  if (name.endsWith('.toml') || text.includes('{{')) return;
+  const path = ['routingFiles', name];
+  const report = (message: string): void => diagnostics.error('invalid-routing-file', path, message);
+  const { value: documents = [], problems = [] } = attempt(() => readDocuments({ name, text }));
+  for (const { line, message } of problems) report(line ? `on its line ${line}: ${message}` : message);
+
+  const [routing = {}, ...others] = documents.flatMap(({ value }) => (value === null ? [] : [value]));
+  if (others.length > 0) report('holds several documents, and Traefik reads only the first. Give each its own file.');
+  if (!isRecord(routing)) return report("is not a map. Give the file's text, which starts with a key such as http.");
+  for (const [section, content] of Object.entries(routing)) {
+    const known = SECTIONS.get(section.toLowerCase());
+    if (!known) {
+      diagnostics.warn(
+        'no-effect',
+        path,
+        `Traefik ignores ${section} in a routing file, and reads only http, tcp, udp and tls. Its other settings go in extraArgs.`,
+      );
+      continue;
+    }
+    for (const key of Object.keys(isRecord(content) ? content : {})) {
+      if (!known.some((it) => it.toLowerCase() === key.toLowerCase()))
+        report(`${section} has no key ${key}. ${suggest(key, known)}`);
+    }
+  }
+}
+
 /** The user's own files for the file provider. */
-export function routingFiles({ props }: TraefikContext): Feature {
+export function routingFiles(context: TraefikContext): Feature {
+  const { props } = context;
   const texts = Object.entries(props.routingFiles ?? {});
+  for (const [name, text] of texts) checkFile(context, name, text);
   return {
     // The prefix keeps them apart from ours.
     files: Object.fromEntries(texts.map(([name, text]) => [`own-${name}`, text])),

@@ -32,9 +32,10 @@ const duration = z.union([
   amount,
   field.matching(/^(?:\d+(?:\.\d+)?(?:ns|us|ms|s|m|h))+$/, 'is not a duration, such as 500ms, 10s or 1m.'),
 ]);
+// Not a fraction, which Traefik would send with six decimals.
 const headerValues = z.record(
   field.matching(/^[\w!#$%&'*+.^`|~-]+$/, 'is not the name of a header.'),
-  z.union([text, z.number(), flag]),
+  z.union([text, z.int(), flag]),
 );
 const path = field.line.regex(/^\//, 'is not a path. Start it with a slash.');
 
@@ -103,7 +104,8 @@ const kinds = {
 export const middleware = z
   .strictObject(kinds)
   .refine((it) => Object.values(it).filter(Boolean).length === 1, {
-    message: 'must have exactly one kind, such as headers. To join several, define each and list them in a chain.',
+    message:
+      'must have exactly one kind. Write {} for a kind with no settings, as in compress: {}, and a chain for several.',
     // A misspelt kind has its own message.
     when: ({ issues }) => issues.length === 0,
   })
