@@ -3,11 +3,11 @@ import { eventually, useCluster } from './harness';
 import {
   bothServices,
   DNS_PODS,
+  expectLosslessRestart,
   expectNoLoss,
   install,
   isReady,
   OUR_PODS,
-  restartBoth,
   settled,
   stack,
   TRAEFIK_PODS,
@@ -16,13 +16,14 @@ import {
 const cluster = useCluster({ nodes: ['cp1', 'cp2', 'worker1'] });
 const HEALTHY = stack('require');
 let load;
+let firstPods: any[][];
 
 const nodesOf = async (selector: string) => (await cluster.pods(selector)).map((pod) => pod.spec.nodeName).sort();
 const waitingReasons = async (selector: string) =>
   (await cluster.pods(selector)).map((pod) => pod.status.containerStatuses?.[0].state.waiting?.reason).join();
 
-async function expectToLoseNothing(fault: () => Promise<unknown>, pods?: number) {
-  expectNoLoss(await cluster.underLoad({ ...load, tailMs: 2000 }, () => fault().then(() => settled(cluster, pods))));
+async function expectToLoseNothing(fault: () => Promise<unknown>) {
+  expectNoLoss(await cluster.underLoad({ ...load, tailMs: 2000 }, () => fault().then(() => settled(cluster))));
 }
 
 const deletePod = ({ metadata }) => cluster.kubectl(['delete', 'pod', metadata.name, '-n', metadata.namespace]);
@@ -45,6 +46,7 @@ beforeAll(async () => {
     install(cluster, HEALTHY),
   ]);
   load = await bothServices(cluster, app.host);
+  firstPods = [await cluster.pods(DNS_PODS), await cluster.pods(TRAEFIK_PODS)];
 });
 
 // Whatever ran before, each test starts with usable nodes and two ready pods of each add-on.
@@ -54,28 +56,20 @@ beforeEach(async () => {
   await settled(cluster);
 });
 
-test.each([2, 1])('a rolling restart of %i replicas loses no lookup and no request', async (replicas) => {
-  await install(cluster, stack('require', { coreDns: { replicas }, traefik: { replicas } }));
-  const names = async () => (await cluster.pods(OUR_PODS)).map((pod) => pod.metadata.name);
-  const before = await names();
-  await expectToLoseNothing(() => restartBoth(cluster), 2 * replicas);
-  const after = await names();
-  expect(after).toHaveLength(2 * replicas);
-  expect(after.filter((name) => before.includes(name))).toEqual([]);
+test('each add-on starts with a Guaranteed pod on each control plane node', () => {
+  for (const pods of firstPods) {
+    const places = pods.map((pod) => `${pod.spec.nodeName} ${pod.status.qosClass}`);
+    expect(places.sort()).toEqual(['cp1 Guaranteed', 'cp2 Guaranteed']);
+  }
 });
+
+test('a rolling restart of two replicas loses no lookup and no request', () => expectLosslessRestart(cluster, load, 2));
 
 test('deleting a pod of each loses nothing', async () => {
   await expectToLoseNothing(async () => {
     const pods = [(await cluster.pods(DNS_PODS))[0], (await cluster.pods(TRAEFIK_PODS))[0]];
     await Promise.all(pods.map(deletePod));
   });
-});
-
-test('changing the Corefile loses nothing, and takes effect', async () => {
-  await expectToLoseNothing(() =>
-    install(cluster, stack('require', { coreDns: { hosts: { 'new.example': '192.0.2.7' } } })),
-  );
-  expect((await cluster.dig(load.dns.server, 'new.example')).answers).toEqual(['192.0.2.7']);
 });
 
 test('a broken Corefile and images that do not exist lose nothing', async () => {
@@ -167,8 +161,14 @@ test('the budget lets a lone replica and an unready pod go, but not the last hea
   ]);
   await eventually(async () => expect((await evict(healthy)).stderr).toContain('disruption budget'));
   expect((await evict(sick)).status).toBe(0);
-  await deletePod(sick);
 
   await install(cluster, stack('require', { traefik: { replicas: 1 }, coreDns: { replicas: 1 } }));
   await eventually(async () => expect((await evict((await cluster.pods(TRAEFIK_PODS))[0])).status).toBe(0));
+});
+
+test('changing the Corefile loses nothing, and takes effect', async () => {
+  await expectToLoseNothing(() =>
+    install(cluster, stack('require', { coreDns: { hosts: { 'new.example': '192.0.2.7' } } })),
+  );
+  expect((await cluster.dig(load.dns.server, 'new.example')).answers).toEqual(['192.0.2.7']);
 });

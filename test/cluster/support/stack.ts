@@ -27,12 +27,18 @@ export async function bothRolledOut(cluster: Cluster) {
 export const isReady = (pod) =>
   pod.status.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True');
 
+async function podsOfBoth(cluster: Cluster) {
+  const { items } = await cluster.get('pods', '-A', '-l', OUR_PODS);
+  return items.filter(({ metadata }) => ['kube-system', 'traefik'].includes(metadata.namespace));
+}
+
 /** Waits until the old pods have gone too, so that a load has covered their last moment. */
 export async function settled(cluster: Cluster, count = 4) {
   await bothRolledOut(cluster);
   await eventually(async () => {
-    const { items } = await cluster.get('pods', '-A', '-l', OUR_PODS);
-    expect(items.map((pod) => isReady(pod) && !pod.metadata.deletionTimestamp)).toEqual(Array(count).fill(true));
+    expect((await podsOfBoth(cluster)).map((pod) => isReady(pod) && !pod.metadata.deletionTimestamp)).toEqual(
+      Array(count).fill(true),
+    );
   });
 }
 
@@ -58,6 +64,14 @@ export async function bothServices(cluster: Cluster, host: string) {
 export function expectNoLoss(report) {
   expect(report).toMatchObject({ dns: { lost: 0 }, http: { lost: 0 } });
   expect(Math.min(report.dns.sent, report.http.sent)).toBeGreaterThan(500);
+}
+
+export async function expectLosslessRestart(cluster: Cluster, load, replicas: number) {
+  const names = async () => (await podsOfBoth(cluster)).map((pod) => pod.metadata.name);
+  const before = await names();
+  const restart = () => restartBoth(cluster).then(() => settled(cluster, 2 * replicas));
+  expectNoLoss(await cluster.underLoad({ ...load, tailMs: 2000 }, restart));
+  expect((await names()).filter((name) => before.includes(name))).toEqual([]);
 }
 
 /** Why the scheduler has not placed a pod, once it has tried. */
