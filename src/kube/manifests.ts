@@ -1,1 +1,0 @@
-export * from '../manifests/objects'; // eslint-disable-line no-restricted-imports

@@ -1,1 +1,0 @@
-export * from '../../manifests/limits'; // eslint-disable-line no-restricted-imports
