@@ -27,6 +27,9 @@ export function defaultImage(which: Program, { imageRegistry }: Cluster): string
   return imageRegistry ? imageRegistry + image.slice(image.indexOf('/')) : image;
 }
 
+/** The last part of an image's name, without the tag. */
+export const programNameOf = (image: string): string => /([^/:@]*)(?::[^/@]*)?(?:@.*)?$/.exec(image)?.[1] ?? '';
+
 const hasPatchNumber = (text: string): boolean => /\d\.\d+\.\d[^:/]*$/.test(text);
 
 /** The warning for an image with critical advisories. A moving tag such as `v3.7` names no release, and gets none. */
@@ -53,6 +56,8 @@ export function chooseImage(
   const image = props.image ?? (stated ? withVersion(usual, stated) : usual);
   const tagged = versionOfImage(image);
   const version = stated ?? tagged;
+  // The tag of an image with another name, such as a build with more plugins, may be that build's own version.
+  const isUsualProgram = programNameOf(image).endsWith(programNameOf(usual));
   const path = [stated ? 'version' : 'image'];
   const minorOf = (it: string): string => it.replace(/\.\d+$/, '');
   if (version === undefined) {
@@ -62,14 +67,15 @@ export function chooseImage(
       'has no version in its tag, and the version decides which options it takes. Set version too.',
     );
   } else if (!isAtLeast(version, oldest)) {
-    diagnostics.error('version-too-old', path, `version ${version} is too old. Use ${oldest} or later.`);
+    const hint = stated || isUsualProgram ? '' : " If the tag is not the program's version, set version too.";
+    diagnostics.error('version-too-old', path, `version ${version} is too old. Use ${oldest} or later.${hint}`);
   } else if (stated && !props.image && !hasPatchNumber(props.version ?? '')) {
     diagnostics.error(
       'invalid-value',
       ['version'],
       `picks the image's tag, so it needs all three numbers, as in ${versionOfImage(usual)}.`,
     );
-  } else if (stated && tagged && minorOf(stated) !== minorOf(tagged)) {
+  } else if (stated && tagged && isUsualProgram && minorOf(stated) !== minorOf(tagged)) {
     diagnostics.warn(
       'version-mismatch',
       ['version'],

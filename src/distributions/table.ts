@@ -1,4 +1,4 @@
-import { CONTROL_PLANE_KEY, ETCD_ROLE_KEY, LEGACY_ROLE_KEY } from '../kube/well-known';
+import { CONTROL_PLANE_KEY, ETCD_ROLE_KEY } from '../kube/well-known';
 
 // prettier-ignore
 export const DISTRIBUTION_NAMES = [
@@ -44,7 +44,7 @@ export interface Distribution {
   dns: BundledDns;
   /** `in-place`: ours updates it. `reverted`: ours applies, but does not last. `impossible`: ours cannot be applied. */
   takeover: 'in-place' | 'reverted' | 'impossible';
-  /** How to stop the distribution reverting our DNS or, where nothing stops it, the supported way. */
+  /** How to stop the distribution reverting our DNS, or else the supported way. In Markdown, for docs/takeover.md. */
   takeoverAdvice: string;
 }
 
@@ -74,8 +74,15 @@ const KUBEADM: Distribution = {
   excludedFromLoadBalancers: true,
   controlPlanePorts: [[2381, 2381, "etcd's metrics"]],
   dnsAddress: '10.96.0.10',
-  takeoverAdvice: 'Set dns.disabled: true in the ClusterConfiguration of the ConfigMap kube-system/kubeadm-config.',
+  takeoverAdvice:
+    'Set `dns.disabled: true` in the ClusterConfiguration of the ConfigMap `kube-system/kubeadm-config`; ' +
+    'before Kubernetes 1.31, apply again after each upgrade instead. ' +
+    '`kubeadm upgrade` also refuses a CoreDNS that is newer than it knows. ' +
+    'To get past that, give it `--ignore-preflight-errors=CoreDNSMigration,CoreDNSUnsupportedPlugins`.',
 };
+
+/** The takeover advice as a message gives it. */
+export const plainAdviceOf = ({ takeoverAdvice }: Distribution): string => takeoverAdvice.replaceAll('`', '');
 
 export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
   kubeadm: KUBEADM,
@@ -85,7 +92,8 @@ export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
     title: 'minikube',
     untainted: true,
     controlPlanePorts: [...(KUBEADM.controlPlanePorts ?? []), [8443, 8443, 'the API server']],
-    takeoverAdvice: 'Apply again after each minikube start, which rescales it and may reapply its own.',
+    takeoverAdvice:
+      "Apply again after a `minikube start` that changes the cluster's version or settings, which runs kubeadm again.",
   },
   kops: {
     title: 'kOps',
@@ -102,7 +110,7 @@ export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
     dns: { ...DNS, disruptionBudgetName: 'kube-dns' },
     takeover: 'reverted',
     takeoverAdvice:
-      'Place its own CoreDNS instead: kube-addons synth --kops prints spec.kubeDNS for kops edit cluster.',
+      'Place its own CoreDNS instead: `kube-addons synth --kops` prints `spec.kubeDNS` for `kops edit cluster`.',
   },
   k3s: {
     title: 'k3s',
@@ -115,8 +123,8 @@ export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
     dns: DNS,
     takeover: 'in-place',
     takeoverAdvice:
-      'On every server, create the empty file /var/lib/rancher/k3s/server/manifests/coredns.yaml.skip. ' +
-      'Do not use --disable=coredns, which deletes the objects.',
+      'On every server, create the empty file `/var/lib/rancher/k3s/server/manifests/coredns.yaml.skip`. ' +
+      'Do not use `--disable=coredns`, which deletes the objects.',
   },
   rke2: {
     title: 'RKE2',
@@ -143,9 +151,9 @@ export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
     },
     takeover: 'in-place',
     takeoverAdvice:
-      'On every server, create the empty file /var/lib/rancher/rke2/server/manifests/rke2-coredns.yaml.skip, and annotate ' +
-      'the HelmChart kube-system/rke2-coredns with helmcharts.helm.cattle.io/unmanaged=true. ' +
-      'Do not list it under disable, which deletes the objects.',
+      'On every server, create the empty file `/var/lib/rancher/rke2/server/manifests/rke2-coredns.yaml.skip`, and annotate ' +
+      'the HelmChart `kube-system/rke2-coredns` with `helmcharts.helm.cattle.io/unmanaged=true`. ' +
+      'Do not list it under `disable`, which deletes the objects.',
   },
   talos: {
     title: 'Talos',
@@ -161,8 +169,8 @@ export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
     dns: DNS,
     takeover: 'in-place',
     takeoverAdvice:
-      'Set cluster.coreDNS.disabled: true in the machine config (from Talos 1.14, enabled: false in KubeCoreDNSConfig). ' +
-      'Where talosctl upgrade-k8s has --manifests-no-prune, always pass it, or the objects are deleted.',
+      'Set `cluster.coreDNS.disabled: true` in the machine config (from Talos 1.14, `enabled: false` in `KubeCoreDNSConfig`). ' +
+      'Where `talosctl upgrade-k8s` has `--manifests-no-prune`, always pass it, or the objects are deleted. Read its `--dry-run` first.',
   },
   k0s: {
     title: 'k0s',
@@ -175,7 +183,7 @@ export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
     dns: { ...DNS, clusterRoleName: 'system-coredns' },
     takeover: 'in-place',
     takeoverAdvice:
-      'Start every controller with --disable-components=coredns. Leave /var/lib/k0s/manifests/coredns in place: ' +
+      'Start every controller with `--disable-components=coredns`. Leave `/var/lib/k0s/manifests/coredns` in place: ' +
       'removing it deletes the objects.',
   },
   openshift: {
@@ -187,7 +195,7 @@ export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
     dnsAddress: '172.30.0.10',
     dns: DNS,
     takeover: 'impossible',
-    takeoverAdvice: 'Place its own DNS with spec.nodePlacement on dns.operator/default.',
+    takeoverAdvice: 'Place its own DNS with `spec.nodePlacement` on `dns.operator/default`.',
   },
   microk8s: {
     title: 'MicroK8s',
@@ -202,34 +210,27 @@ export const DISTRIBUTIONS: Record<DistributionName, Distribution> = {
     dns: { ...DNS, clusterRoleName: 'coredns' },
     takeover: 'in-place',
     takeoverAdvice:
-      "Leave the dns add-on enabled, and do not enable it again. Disabling it also removes the kubelets' DNS address.",
+      "Leave the `dns` add-on enabled, and do not enable it again. Disabling it also removes the kubelets' DNS address.",
   },
   eks: {
     title: 'EKS',
     dns: { ...DNS, selector: { ...DNS.selector, 'eks.amazonaws.com/component': 'coredns' } },
     takeover: 'in-place',
     takeoverAdvice:
-      'Remove the managed add-on but keep its objects: aws eks delete-addon --cluster-name NAME --addon-name coredns --preserve.',
+      'Remove the managed add-on but keep its objects: `aws eks delete-addon --cluster-name NAME --addon-name coredns --preserve`.',
   },
   gke: {
     title: 'GKE',
     dns: DNS,
     takeover: 'reverted',
     takeoverAdvice:
-      'On GKE Standard our pods join its kube-dns Service; then scale the Deployments kube-dns-autoscaler and kube-dns ' +
+      'On GKE Standard our pods join its `kube-dns` Service. Then scale the Deployments `kube-dns-autoscaler` and `kube-dns` ' +
       'to 0. Autopilot does not allow this.',
   },
   aks: {
     title: 'AKS',
     dns: DNS,
     takeover: 'impossible',
-    takeoverAdvice: 'Extend its own CoreDNS through the ConfigMap kube-system/coredns-custom.',
+    takeoverAdvice: 'Extend its own CoreDNS through the ConfigMap `kube-system/coredns-custom`.',
   },
 };
-
-/** Any of these labels marks a control plane node, whatever its value. The last is RKE1's. */
-export const ROLE_LABELS: readonly string[] = [
-  ...new Set(Object.values(DISTRIBUTIONS).flatMap(({ roleLabel }) => roleLabel ?? [])),
-  LEGACY_ROLE_KEY,
-  'node-role.kubernetes.io/controlplane',
-];

@@ -349,6 +349,11 @@ export interface CoreDnsProps {
    * @defaultValue from `cluster.serviceCidr` or `cluster.distribution`.
    */
   readonly clusterIP?: string;
+  /**
+   * The port on which the pods serve DNS. Clients always ask the Service's port 53, which leads here.
+   * @defaultValue `53`
+   */
+  readonly port?: number;
   /** The DNS Service. */
   readonly service?: DnsServiceProps;
   /**
@@ -432,10 +437,16 @@ export interface CoreDnsProps {
    */
   readonly serverBlocks?: readonly ServerBlockProps[];
   /**
-   * A whole Corefile, used as it is, in place of the props that write one.
-   * @defaultValue written from those.
+   * A whole Corefile, used as it is, in place of the props that write one: its text, or the ConfigMap in which it
+   * stays.
+   * @defaultValue written from those props.
    */
-  readonly corefile?: string;
+  readonly corefile?: string | ConfigMapFileProps;
+  /**
+   * Serve the nodes' names from k3s's `NodeHosts`, and import its ConfigMap `coredns-custom`.
+   * @defaultValue do not, with a warning on k3s.
+   */
+  readonly k3sFiles?: boolean;
   /**
    * More files beside the Corefile, in `/etc/coredns`: their text, or where to follow them.
    * @defaultValue none.
@@ -1646,7 +1657,7 @@ export interface ServerBlockProps {
   readonly scheme?: 'dns' | 'tls' | 'https' | 'grpc' | 'quic' | 'https3';
   /**
    * Also opened on the Service.
-   * @defaultValue the scheme's, 53 for `dns`.
+   * @defaultValue the scheme's; for `dns`, the add-on's `port`.
    */
   readonly port?: number;
   /** All of its plugins. */

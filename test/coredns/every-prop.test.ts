@@ -2,7 +2,7 @@ import { renderCoreDns } from '../../src/addons/coredns';
 import { coreDnsSchema } from '../../src/addons/coredns/schema';
 import { COMMON_CASES, resourceCases } from '../support/common-props';
 import { type PropCases, testEveryProp } from '../support/every-prop';
-import { verbatim, zoneText } from './support';
+import { zoneText } from './support';
 
 const casesBelow = (path: string, beside: object, values: object): PropCases =>
   Object.fromEntries(Object.entries(values).map(([key, value]) => [`${path}.${key}`, [value, beside]]));
@@ -81,7 +81,9 @@ testEveryProp(
     metrics: [false],
     podRecords: ['disabled'],
     zones: [{ 'a.example': zoneText('a.example', '192.0.2.1') }],
-    corefile: [verbatim()],
+    port: [1053],
+    k3sFiles: [true],
+    'corefile.configMap': ['b', { corefile: { configMap: 'a' } }],
     'files.*.configMap': ['b', { files: { a: { configMap: 'a' } } }],
   },
 );

@@ -11,7 +11,7 @@ describe("in place of the distribution's CoreDNS", () => {
   test.each<any[]>([
     ['kubeadm', '10.96.0.10', 'dns.disabled: true'],
     ['kind', '10.96.0.10', 'dns.disabled: true'],
-    ['minikube', '10.96.0.10', 'after each minikube start'],
+    ['minikube', '10.96.0.10', 'after a minikube start'],
     ['talos', '10.96.0.10', 'cluster.coreDNS.disabled'],
     ['k3s', '10.43.0.10', 'coredns.yaml.skip'],
     ['kops', '100.64.0.10', 'synth --kops'],
@@ -36,7 +36,7 @@ describe("in place of the distribution's CoreDNS", () => {
         subjects: [{ name: 'coredns' }],
       });
       expect(result.warnings.join()).toContain(advice);
-      expect(render({ cluster: { distribution }, bundledDnsDisabled: true }).warnings).toEqual([]);
+      expect(render({ cluster: { distribution }, bundledDnsDisabled: true, k3sFiles: false }).warnings).toEqual([]);
     },
   );
 

@@ -59,9 +59,10 @@ test('the autoscaler gets the same placement and guarantees', () => {
   const placement = { controlPlane: 'require', nodeSelector: { pool: 'a' }, tolerations: [{ key: 'b' }] };
   const result = render({ placement, autoscaler: { linear: { maxReplicas: 3 } }, imagePullSecrets: ['pull'] });
   const [dns, autoscaler] = workloadsOf(result).map(({ spec }) => spec.template.spec);
-  for (const field of ['tolerations', 'nodeSelector', 'priorityClassName', 'imagePullSecrets', 'securityContext']) {
+  for (const field of ['tolerations', 'nodeSelector', 'priorityClassName', 'imagePullSecrets']) {
     expect(autoscaler).toHaveProperty(field, dns[field]);
   }
+  expect(autoscaler.securityContext).toEqual({ ...dns.securityContext, sysctls: undefined });
   expect(autoscaler.affinity.nodeAffinity).toEqual(dns.affinity.nodeAffinity);
   const amounts = { cpu: '20m', memory: '64Mi' };
   expect(autoscaler.containers[0].resources).toEqual({ requests: amounts, limits: amounts });

@@ -100,7 +100,7 @@ test.each([
   ['nested snippets', '(a) { health }\n(b) {\n import a\n ready\n}\n. {\n import b\n kubernetes\n}\n'],
   ['a snippet of server blocks', `(all) {\n${verbatim()}}\nimport all\n`],
   ['variables', verbatim('{$PLUGIN}\n forward . {$UPSTREAM}').replace(':53', ':{$PORT}')],
-  ['one zone in two views', verbatim('', server('.:53', 'view a {\n expr true\n }'))],
+  ['one zone in two views', server('.:53', 'view a {\n expr true\n }') + verbatim()],
   ['a sidecar as upstream', verbatim('forward . 127.0.0.1:5353')],
   ['a mounted folder', verbatim('file /etc/coredns/zones/db.a')],
 ])('a Corefile with %s is understood', (_, corefile) => {

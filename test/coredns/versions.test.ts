@@ -39,10 +39,21 @@ test('the version has to be known, and not too old', () => {
   expect(containerOf(render({ version: 'v1.12.1' })).image).toBe('registry.k8s.io/coredns/coredns:v1.12.1');
 });
 
+const onHostNetwork = { patch: { workload: [{ op: 'add', path: '/spec/template/spec/hostNetwork', value: true }] } };
+
 test.each([
+  [{}, '53'],
   [{ version: '1.10.1' }, '53'],
-  [{ version: '1.11.0' }, undefined],
   [{ image: 'vendor.example/coredns:v1.12.0' }, '53'],
-])('%j opens low ports from %s, where the image may lack the capability', (props, from) => {
+  [{ port: 1053 }, undefined],
+  [{ port: 1053, serverBlocks: [{ zones: ['.'], scheme: 'https', plugins: [{ name: 'whoami' }] }] }, '443'],
+  [onHostNetwork, undefined],
+])('%j opens low ports from %s', (props, from) => {
   expect(podOf(render(props)).securityContext.sysctls?.[0].value).toBe(from);
+});
+
+test("another program's tag is not taken for the version of CoreDNS", () => {
+  const image = 'registry.example/k8s_gateway:v0.4.0';
+  expect(errors({ image })).toEqual([expect.stringContaining('set version too')]);
+  expect(render({ image, version: '1.12.1' }).warnings).toEqual([]);
 });

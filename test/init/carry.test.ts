@@ -30,7 +30,7 @@ describe.each(Object.entries(FIXTURES))('%s', (name, make) => {
   const result = takeOver(undefined, live);
 
   test('keeps what an apply cannot change, and what serves', () => {
-    expect(result.value.cluster.distribution).toBe(name === 'edited' ? 'kubeadm' : name);
+    expect(result.value.cluster.distribution).toBe(['edited', 'highPort'].includes(name) ? 'kubeadm' : name);
     const workload = only(result, 'Deployment', live.workload.metadata.name);
     expect(workload.spec.selector).toEqual(live.workload.spec.selector);
     expect(workload.spec.template.metadata.annotations['files.kube-addons/Corefile']).toBe(

@@ -272,4 +272,12 @@ function edited() {
   return it;
 }
 
-export const FIXTURES = { kubeadm, k3s, k0s, talos, rke2, microk8s, eks, edited };
+/** Unprivileged, behind the Service's port 53. */
+function highPort() {
+  const it = kubeadm();
+  it.configMap.data.Corefile = corefileWith().replace('.:53', '.:8053');
+  for (const index of [0, 1]) it.container.ports[index].containerPort = it.service.spec.ports[index].targetPort = 8053;
+  return it;
+}
+
+export const FIXTURES = { kubeadm, k3s, k0s, talos, rke2, microk8s, eks, edited, highPort };

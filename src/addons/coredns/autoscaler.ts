@@ -34,7 +34,8 @@ function policyOf({ linear, ladder }: Settings, { diagnostics }: Context): Polic
   const { nodesPerReplica = 16, coresPerReplica = 256, maxReplicas = Infinity } = linear ?? {};
   const min = linear?.minReplicas ?? Math.min(2, maxReplicas);
   const path = ['autoscaler', 'linear', 'maxReplicas'];
-  if (min > maxReplicas) diagnostics.error(path, `${maxReplicas} is below minReplicas, ${min}. Change one.`);
+  if (min > maxReplicas)
+    diagnostics.error('conflicting-props', path, `${maxReplicas} is below minReplicas, ${min}. Change one.`);
   return {
     mode: 'linear',
     parameters: { nodesPerReplica, coresPerReplica, min, max: linear?.maxReplicas },
@@ -57,6 +58,7 @@ export function buildAutoscaler(
   const counted = Object.entries(nodeLabels).map(([key, value]) => `${key}=${value}`);
   if (matchesSelector({ ...props.labels, ...ownLabels(context), ...selector }, { matchLabels: dnsSelector })) {
     context.diagnostics.error(
+      'selector-too-wide',
       ['selector'],
       "also selects the autoscaler's pod, so the Service would send queries there. Add a label such as k8s-app: kube-dns.",
     );

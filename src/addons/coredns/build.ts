@@ -8,14 +8,15 @@ import { buildAutoscaler } from './autoscaler';
 import { type Corefile, resolveCorefile } from './corefile';
 import { OLDEST_COREDNS } from './corefile/versions';
 import { checkTakeover, identityOf } from './identity';
+import { checkK3sFiles } from './k3s';
 import { buildDnsPod } from './pod';
 import type { CoreDnsSettings } from './schema';
 import { buildDnsService, serviceAddresses } from './service';
 
-function rulesFor({ watchesPods, watchesServiceImports, importsFiles }: Corefile): PolicyRule[] {
+function rulesFor({ watchesPods, watchesServiceImports, hasUnseenParts }: Corefile): PolicyRule[] {
   return [
-    // An imported file may say `pods verified`.
-    watch('', ['services', 'namespaces', ...(watchesPods || importsFiles ? ['pods'] : [])]),
+    // An unseen part may say `pods verified`.
+    watch('', ['services', 'namespaces', ...(watchesPods || hasUnseenParts ? ['pods'] : [])]),
     watch('discovery.k8s.io', ['endpointslices']),
     ...(watchesServiceImports ? [watch('multicluster.x-k8s.io', ['serviceimports'])] : []),
   ];
@@ -26,6 +27,7 @@ export function build(context: Context<CoreDnsSettings>): Blueprint {
   const identity = identityOf(context);
   const { serviceAccountName, isClusterDns } = identity;
   checkTakeover(context, identity);
+  checkK3sFiles(context, isClusterDns);
 
   const image = chooseImage('coreDns', OLDEST_COREDNS, props, diagnostics);
   const addresses = serviceAddresses(context, identity);

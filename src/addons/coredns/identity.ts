@@ -1,4 +1,4 @@
-import type { BundledDns } from '../../distributions/table';
+import { type BundledDns, plainAdviceOf } from '../../distributions/table';
 import { distributionOf } from '../../placement/cluster';
 import { clusterWideName, type Context } from '../../workload/context';
 import type { CoreDnsSettings } from './schema';
@@ -39,15 +39,19 @@ export function checkTakeover({ props, diagnostics }: Context<CoreDnsSettings>, 
   const { dns } = distributionOf(props.cluster);
   if (!isClusterDns && name === dns.serviceName && namespace === dns.namespace && !props.selector) {
     diagnostics.warn(
+      'overwrites-cluster-dns',
       ['name'],
       `${name} is also the cluster's own DNS Service and its pods' label, so this overwrites that Service. ` +
         'Omit name to take DNS over, or choose another for a second one.',
     );
   }
   if (!isClusterDns || !props.cluster.distribution) return;
-  const { title, takeover, takeoverAdvice } = distributionOf(props.cluster);
+  const distribution = distributionOf(props.cluster);
+  const { title, takeover } = distribution;
+  const takeoverAdvice = plainAdviceOf(distribution);
   if (takeover === 'impossible') {
     diagnostics.error(
+      'takeover-impossible',
       ['name'],
       `the DNS of ${title} cannot be taken over. ${takeoverAdvice} Or set another name, to run a second CoreDNS beside it.`,
     );
@@ -55,6 +59,7 @@ export function checkTakeover({ props, diagnostics }: Context<CoreDnsSettings>, 
     const risk =
       takeover === 'reverted' ? 'cannot be told to leave its DNS alone' : 'may put its own CoreDNS back over this one';
     diagnostics.warn(
+      'bundled-dns',
       ['bundledDnsDisabled'],
       `${title} ${risk}. ${takeoverAdvice} Set this to true to end this warning.`,
     );

@@ -14,7 +14,11 @@ export function renderKopsFragment(input: unknown): { fragment: object; warnings
       ...Object.entries({ spread, priorityClassName }).flatMap(([key, value]) => (value ? [`placement.${key}`] : [])),
     ];
     if (ignored.length > 0)
-      diagnostics.warn([], `the kOps fragment carries only tolerations and affinity, not ${ignored.join(', ')}.`);
+      diagnostics.warn(
+        'no-effect',
+        [],
+        `the kOps fragment carries only tolerations and affinity, not ${ignored.join(', ')}.`,
+      );
 
     // kOps has no node selector for DNS, and custom tolerations replace its default one.
     const matchExpressions = Object.entries(nodeSelector).map(([key, value]) => ({

@@ -2,18 +2,22 @@ import { FEATURE_VERSIONS, supports } from '../../distributions/features';
 import type { Labels, PodSpec } from '../../kube/types';
 import { isAtLeast } from '../../kube/version';
 import type { Context } from '../../workload/context';
-import { buildPod, gracePeriodSeconds, httpProbes, revisionFiles } from '../../workload/pod';
+import { buildPod, gracePeriodSeconds, httpProbes } from '../../workload/pod';
 import { METRICS_PORT } from '../../workload/server';
 import type { ImageChoice } from '../images';
-import { type Corefile, tidyText } from './corefile';
-import { CONFIG_FOLDER, zoneFileName } from './corefile/compose';
+import type { Corefile } from './corefile';
+import { DNS_PORT } from './corefile/listeners';
+import { CONFIG_FOLDER } from './corefile/syntax';
 import { FILE_CAPABILITY_SINCE } from './corefile/versions';
-import { type CoreDnsSettings, fileName } from './schema';
+import { configFiles } from './files';
+import { CUSTOM_MOUNT, CUSTOM_VOLUME } from './k3s';
+import type { CoreDnsSettings } from './schema';
 
 type DnsContext = Context<CoreDnsSettings>;
 
 // Not config-volume: in a takeover, an apply would merge ours into the distribution's volume of that name.
 export const CONFIG_VOLUME = 'corefile';
+const FIRST_UNPRIVILEGED_PORT = 1024;
 const LEAST_MEMORY_MIB = 170;
 // CoreDNS waits this long for open queries once its lameduck period is over.
 export const SHUTDOWN_SECONDS = 5;
@@ -29,45 +33,29 @@ export function priorityClassOf({ namespace, props }: DnsContext): string | unde
   return props.cluster.distribution === 'gke' && namespace !== 'kube-system' ? undefined : 'system-cluster-critical';
 }
 
-function configFiles(
-  { props, diagnostics }: DnsContext,
-  corefile: Corefile,
-): { podAnnotations: Labels; sources: object[] } {
-  const texts: Record<string, string> = { Corefile: corefile.text };
-  const followed: object[] = [];
-  for (const [name, content] of Object.entries(props.files ?? {})) {
-    if (typeof content === 'string') texts[name] = content;
-    else followed.push({ configMap: { name: content.configMap, items: [{ key: name, path: name }] } });
-  }
-  for (const [zone, text] of Object.entries(props.zones ?? {})) {
-    const name = zoneFileName(zone);
-    const path = ['zones', zone];
-    if (!fileName.safeParse(name).success)
-      diagnostics.error(
-        path,
-        'cannot name its file, which takes 60 characters and ends in a letter or digit. Use files and serverBlocks.',
-      );
-    if (props.files?.[name] !== undefined)
-      diagnostics.error(path, `is kept in ${name}, which files has too. Rename that one.`);
-    if (!/\sSOA\s/i.test(text)) diagnostics.error(path, 'has no SOA record, so CoreDNS would not serve it. Add one.');
-    texts[name] = tidyText(text);
-  }
-  const { podAnnotations, source } = revisionFiles(texts);
-  return { podAnnotations, sources: [source, ...followed] };
-}
-
 /** How long to sleep before CoreDNS is signalled, where a hand-written lameduck is shorter than the drain. */
-function preStopSeconds({ props, diagnostics }: DnsContext, { lameduckSeconds }: Corefile): number {
+function preStopSeconds({ props, diagnostics }: DnsContext, { lameduckSeconds, content }: Corefile): number {
   if (supports(props.cluster.kubernetesVersion, 'sleepAction'))
     return Math.max(0, props.drainSeconds - lameduckSeconds);
-  if (lameduckSeconds === 0) {
+  if (lameduckSeconds === 0 && typeof content === 'string') {
     diagnostics.warn(
+      'no-drain',
       [props.corefile === undefined ? 'plugins' : 'corefile'],
       `health has no lameduck, so a stopping pod drops queries; before Kubernetes ${FEATURE_VERSIONS.sleepAction} nothing else can ` +
         `delay it. Add "lameduck ${props.drainSeconds}s" to its block.`,
     );
   }
   return 0;
+}
+
+/** Lets a user other than root bind a low port. The program's file capability does too, but some runtimes lose it. */
+function lowPortSysctl(props: CoreDnsSettings, version: string, ports: number[]): PodSpec['securityContext'] {
+  const lowestPort = Math.min(...ports);
+  // The API server refuses the sysctl on the host network, so there upstream's image relies on its capability.
+  const hasCapability = props.image === undefined && isAtLeast(version, FILE_CAPABILITY_SINCE);
+  const isOnHostNetwork = JSON.stringify(props.patch?.workload ?? []).includes('hostNetwork');
+  if (lowestPort >= FIRST_UNPRIVILEGED_PORT || (hasCapability && isOnHostNetwork)) return undefined;
+  return { sysctls: [{ name: 'net.ipv4.ip_unprivileged_port_start', value: String(lowestPort) }] };
 }
 
 export function buildDnsPod(
@@ -84,10 +72,13 @@ export function buildDnsPod(
     'liveness-probe': corefile.healthPort,
     'readiness-probe': corefile.readyPort,
   };
-  // Only upstream's own newer images are known to let a user other than root bind a low port.
-  const bindsLowPorts = props.image === undefined && isAtLeast(version, FILE_CAPABILITY_SINCE);
-  const lowestPort = Math.min(...corefile.servingPorts.map(({ port }) => port));
-  const lowPortSysctl = { name: 'net.ipv4.ip_unprivileged_port_start', value: String(lowestPort) };
+  const ports = [
+    ...corefile.servingPorts.map(({ name, port, protocol }) => ({ name, containerPort: port, protocol })),
+    ...Object.entries(sidePorts).flatMap(([name, containerPort]) =>
+      containerPort ? [{ name, containerPort, protocol: 'TCP' }] : [],
+    ),
+  ];
+  const { env, volumes = [], volumeMounts = [], k3sFiles } = props;
 
   const pod = buildPod(context, {
     serviceAccountName,
@@ -96,17 +87,14 @@ export function buildDnsPod(
       given: props.resources,
       path: ['resources'],
     },
-    extras: props,
+    extras: k3sFiles
+      ? { env, volumes: [...volumes, CUSTOM_VOLUME], volumeMounts: [...volumeMounts, CUSTOM_MOUNT] }
+      : props,
     container: {
       name: props.containerName,
       image,
-      args: ['-conf', `${CONFIG_FOLDER}/Corefile`],
-      ports: [
-        ...corefile.servingPorts.map(({ name, port, protocol }) => ({ name, containerPort: port, protocol })),
-        ...Object.entries(sidePorts).flatMap(([name, containerPort]) =>
-          containerPort ? [{ name, containerPort, protocol: 'TCP' }] : [],
-        ),
-      ],
+      args: ['-conf', `${CONFIG_FOLDER}/Corefile`, ...(props.port === DNS_PORT ? [] : [`-dns.port=${props.port}`])],
+      ports,
       ...httpProbes({ path: '/health', port: corefile.healthPort }, { path: '/ready', port: corefile.readyPort }),
       lifecycle: sleepSeconds > 0 ? { preStop: { sleep: { seconds: sleepSeconds } } } : undefined,
       volumeMounts: [{ name: CONFIG_VOLUME, mountPath: CONFIG_FOLDER, readOnly: true }],
@@ -118,7 +106,11 @@ export function buildDnsPod(
       dnsPolicy: 'Default',
       priorityClassName: priorityClassOf(context),
       terminationGracePeriodSeconds: gracePeriodSeconds(sleepSeconds + corefile.lameduckSeconds, SHUTDOWN_SECONDS),
-      securityContext: bindsLowPorts ? undefined : { sysctls: [lowPortSysctl] },
+      securityContext: lowPortSysctl(
+        props,
+        version,
+        ports.map(({ containerPort }) => containerPort),
+      ),
       volumes: [{ name: CONFIG_VOLUME, projected: { sources } }],
     },
   });

@@ -3,6 +3,7 @@ import { cidr, ip } from '../../schema/addresses';
 import * as field from '../../schema/fields';
 import { addonName, commonShape, resourcesSchema, serverShape, serviceShape } from '../../workload/schema';
 import { DEFAULT_IMAGES } from '../images';
+import { DNS_PORT } from './corefile/listeners';
 import { corefileShape } from './corefile/schema';
 
 const steps = z
@@ -96,6 +97,9 @@ export const coreDnsSchema = z
       .describe(
         'The address that kubelets give to pods. Omitted: from `cluster.serviceCidr` or `cluster.distribution`.',
       ),
+    port: field.port
+      .default(DNS_PORT)
+      .describe("The port on which the pods serve DNS. Clients always ask the Service's port 53, which leads here."),
     service: z
       .strictObject({
         name: field.dnsLabel.optional().describe("Its name. Omitted: the distribution's, usually `kube-dns`."),
@@ -137,11 +141,19 @@ export const coreDnsSchema = z
       .default(false)
       .describe('Says that the distribution no longer manages its own DNS, which ends the warning about that.'),
     ...corefileShape,
-    corefile: field.text
-      .min(1)
-      .max(200 * 1024)
+    corefile: z
+      .union([field.text.min(1).max(200 * 1024), fileFromConfigMap])
       .optional()
-      .describe('A whole Corefile, used as it is, in place of the props that write one. Omitted: written from those.'),
+      .describe(
+        'A whole Corefile, used as it is, in place of the props that write one: its text, or the ConfigMap in which it stays. ' +
+          'Omitted: written from those props.',
+      ),
+    k3sFiles: z
+      .boolean()
+      .optional()
+      .describe(
+        "Serve the nodes' names from k3s's `NodeHosts`, and import its ConfigMap `coredns-custom`. Omitted: do not, with a warning on k3s.",
+      ),
     files: z
       .record(fileName, z.union([field.text, fileFromConfigMap]))
       .optional()

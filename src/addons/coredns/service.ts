@@ -34,8 +34,13 @@ export function serviceAddresses(
   const primary = props.clusterIP ?? (isClusterDns ? usualAddress(props) : undefined);
   if (primary === undefined) {
     if (secondaryClusterIP)
-      diagnostics.error(['service', 'secondaryClusterIP'], 'needs a primary address. Set clusterIP too.');
+      diagnostics.error(
+        'missing-value',
+        ['service', 'secondaryClusterIP'],
+        'needs a primary address. Set clusterIP too.',
+      );
     diagnostics.warn(
+      'dns-address',
       ['clusterIP'],
       'is not set, so a new Service gets a random address, while kubelets point pods at one fixed address. ' +
         `Set it to their clusterDNS${isClusterDns ? ', or set cluster.distribution or cluster.serviceCidr' : ', or to a free address for a second DNS'}.`,
@@ -45,6 +50,7 @@ export function serviceAddresses(
 
   if (serviceCidr && !isInRange(primary, serviceCidr)) {
     diagnostics.error(
+      'invalid-value',
       ['clusterIP'],
       `${primary} is outside cluster.serviceCidr, ${serviceCidr}. Give an address inside it.`,
     );
@@ -53,11 +59,13 @@ export function serviceAddresses(
   const families = addresses.map(familyOf);
   if (families[0] === families[1]) {
     diagnostics.error(
+      'invalid-value',
       ['service', 'secondaryClusterIP'],
       `is ${families[0]}, like ${primary}. Give one of the other family.`,
     );
   } else if (ipFamilies && families.some((family, index) => family !== ipFamilies[index])) {
     diagnostics.error(
+      'conflicting-props',
       ['service', 'ipFamilies'],
       `does not fit the addresses ${addresses.join(', ')}. Begin it with ${families.join(', ')}.`,
     );
@@ -76,7 +84,7 @@ function checkExposure({ props: { service }, diagnostics }: Context<CoreDnsSetti
   ] as const;
   for (const [prop, isMet, need] of needs) {
     if (service[prop] !== undefined && !isMet)
-      diagnostics.error(['service', prop], `needs ${need}. Set that, or remove this.`);
+      diagnostics.error('no-effect', ['service', prop], `needs ${need}. Set that, or remove this.`);
   }
 }
 
@@ -86,16 +94,15 @@ export function buildDnsService(
   addresses: string[],
   { servingPorts, metricsPort }: Corefile,
 ): KubeObject {
-  const { service } = context.props;
+  const { service, port: dnsPort } = context.props;
   const { type, externalIPs, externalTrafficPolicy, loadBalancerClass, loadBalancerSourceRanges } = service;
   checkExposure(context);
   const isDualStack = addresses.length === 2;
   // Numbers, so that pods from before a takeover stay behind the Service whatever their ports are called.
-  const ports: ServicePort[] = servingPorts.map((it) => ({
-    ...it,
-    targetPort: it.port,
-    nodePort: it.port === DNS_PORT ? service.nodePort : undefined,
-  }));
+  const ports: ServicePort[] = servingPorts.flatMap((it) => {
+    if (it.port === dnsPort) return { ...it, port: DNS_PORT, targetPort: dnsPort, nodePort: service.nodePort };
+    return it.port === DNS_PORT ? [] : { ...it, targetPort: it.port };
+  });
   // Metrics are never published outside the cluster.
   if (metricsPort && type === 'ClusterIP' && !externalIPs) {
     ports.push({ name: METRICS_PORT, protocol: 'TCP', port: metricsPort, targetPort: metricsPort });

@@ -1,6 +1,6 @@
+import type { Draft } from '../../../adoption/draft';
 import { tidyText } from '../corefile';
 import { readCorefile } from '../corefile/read';
-import type { Draft } from '../../../adoption/draft';
 
 const PROBE_PLUGINS = ['health', 'ready'];
 

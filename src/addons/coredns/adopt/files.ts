@@ -1,15 +1,16 @@
 import { posix } from 'node:path';
-import { CONFIG_FOLDER } from '../corefile/compose';
-import { CONFIG_VOLUME } from '../pod';
-import { coreDnsSchema } from '../schema';
-import { unlessEmpty } from '../../../kube/json';
-import { refuse } from '../../../kube/problems';
-import type { VolumeMount } from '../../../kube/types';
-import { withProbePlugins } from './corefile';
 import { add, CONTAINER, type Draft, POD, type Props, replace } from '../../../adoption/draft';
 import { isOurs, readFlag } from '../../../adoption/live';
+import { type FileSource, type Live, titleOf } from '../../../adoption/snapshot';
+import { unlessEmpty } from '../../../kube/json';
+import { refuse } from '../../../kube/problems';
+import type { Volume, VolumeMount } from '../../../kube/types';
+import { CONFIG_FOLDER } from '../corefile/syntax';
+import { NODE_HOSTS } from '../k3s';
+import { CONFIG_VOLUME } from '../pod';
+import { coreDnsSchema } from '../schema';
+import { withProbePlugins } from './corefile';
 import type { LiveDns } from './live-dns';
-import { type FileSource, titleOf } from '../../../adoption/snapshot';
 
 // Files travel in the pod's annotations, which have little room. Larger ones stay in their ConfigMap.
 const MOST_INLINE_BYTES = 100 * 1024;
@@ -88,11 +89,11 @@ function keepSource(source: object, what: string, { patches }: Draft): void {
 }
 
 /** The `files` prop for what lies beside the Corefile. What that prop cannot say is kept by a patch. */
-function carryFiles(files: LiveFile[], dns: LiveDns, draft: Draft): Props {
+function fileEntries(files: LiveFile[], dns: LiveDns, draft: Draft): Props {
   let room = MOST_INLINE_BYTES;
   const entries = files.flatMap(({ path, text, from }): [string, unknown][] => {
     // k3s rewrites NodeHosts as nodes come and go. In a pod of ours, a ConfigMap is there because it is followed.
-    const changes = from && (from.key === 'NodeHosts' || isOurs(dns.object));
+    const changes = from && (from.key === NODE_HOSTS || isOurs(dns.object));
     if (text !== undefined && !changes && (!from || Buffer.byteLength(text) <= room) && isFileEntry(path, text)) {
       room -= Buffer.byteLength(text);
       return [[path, text]];
@@ -123,9 +124,25 @@ function unmountedKeys({ from, text = '' }: LiveFile, mounted: LiveFile[], dns: 
 
 const isConfigFolder = ({ mountPath }: VolumeMount): boolean => posix.resolve('/', mountPath) === CONFIG_FOLDER;
 
+/** The ConfigMap whose key `Corefile` the server reads, if that is where its Corefile is. */
+export function corefileConfigMap(dns: LiveDns, draft: Draft): Live<'ConfigMap'> | undefined {
+  const { from } = findCorefile(dns, draft).file;
+  return from?.key === 'Corefile' ? draft.snapshot.named('ConfigMap', from.configMap, dns.namespace) : undefined;
+}
+
+export interface FileProps {
+  volumes?: Volume[];
+  volumeMounts?: VolumeMount[];
+  corefile?: string | { configMap: string };
+  files?: Props;
+}
+
 /** The Corefile, the files beside it, and the other volumes. */
-export function fileProps(dns: LiveDns, draft: Draft): Props {
+export function fileProps(dns: LiveDns, draft: Draft): FileProps {
   const corefile = findCorefile(dns, draft);
+  // Going back to the distribution's pods keeps our labels, but not our volume.
+  const isLeftInConfigMap = isOurs(dns.object) && corefile.mount.name.startsWith(CONFIG_VOLUME);
+  const followed = isLeftInConfigMap ? corefileConfigMap(dns, draft)?.metadata.name : undefined;
   const { volumes = [], containers, initContainers = [] } = dns.pod;
   const mounts = dns.container.volumeMounts ?? [];
   const folder = mounts.find(isConfigFolder);
@@ -142,7 +159,8 @@ export function fileProps(dns: LiveDns, draft: Draft): Props {
     return [];
   });
   const others = beside.filter(({ path }) => path !== 'Corefile');
-  const files = carryFiles([...others, ...unmountedKeys(corefile.file, beside, dns, draft)], dns, draft);
+  const unmounted = followed ? [] : unmountedKeys(corefile.file, beside, dns, draft);
+  const files = fileEntries([...others, ...unmounted], dns, draft);
 
   // An apply would leave a mount of the single file in place, hiding ours. So it is pointed at ours.
   const hidesOurs = ({ mountPath }: VolumeMount): boolean => mountPath === `${CONFIG_FOLDER}/Corefile`;
@@ -165,7 +183,7 @@ export function fileProps(dns: LiveDns, draft: Draft): Props {
   return {
     volumes: unlessEmpty(volumes.filter(({ name }) => isUsed(name))),
     volumeMounts: unlessEmpty(kept),
-    corefile: withProbePlugins(corefile.text, draft),
+    corefile: followed ? { configMap: followed } : withProbePlugins(corefile.text, draft),
     files: unlessEmpty(files),
   };
 }

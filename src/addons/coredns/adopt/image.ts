@@ -1,17 +1,23 @@
-import { OLDEST_COREDNS } from '../corefile/versions';
-import { DEFAULT_IMAGES } from '../../images';
-import { isAtLeast, parseVersion, versionOfImage } from '../../../kube/version';
 import type { Draft, Props } from '../../../adoption/draft';
+import { isAtLeast, parseVersion, versionOfImage } from '../../../kube/version';
+import { DEFAULT_IMAGES, programNameOf, withVersion } from '../../images';
+import { OLDEST_COREDNS } from '../corefile/versions';
 import type { LiveDns } from './live-dns';
 
 const PUBLIC_REGISTRY = /^(?:registry\.k8s\.io|k8s\.gcr\.io|gcr\.io|docker\.io|quay\.io|[^.:/]+)\//;
 const DEFAULT_VERSION = versionOfImage(DEFAULT_IMAGES.coreDns);
 
-/** The running image, so that a takeover is no upgrade and pulls nothing. Only one that is too old is replaced. */
+/** A build with more plugins, such as k8s_gateway, has version numbers of its own. */
+function isCoreDnsVersion(version: string | undefined, image: string): version is string {
+  if (!version?.startsWith('1.')) return false;
+  return isAtLeast(version, OLDEST_COREDNS) || programNameOf(image).endsWith('coredns');
+}
+
+/** The running image, so that a takeover is no upgrade and pulls nothing. Only a CoreDNS that is too old is replaced. */
 export function imageProps({ container: { image = '' }, object }: LiveDns, draft: Draft): Props {
   const labelled = parseVersion(object.metadata.labels?.['app.kubernetes.io/version'] ?? '')?.join('.');
   const tagged = versionOfImage(image);
-  const version = tagged ?? labelled;
+  const version = [tagged, labelled].find((it) => isCoreDnsVersion(it, image));
   if (version === undefined) {
     draft.warnings.push(
       `The image ${image} does not say which CoreDNS it holds. Correct coreDns.version, which is a guess.`,
@@ -19,8 +25,8 @@ export function imageProps({ container: { image = '' }, object }: LiveDns, draft
     return { image, version: DEFAULT_VERSION };
   }
   if (isAtLeast(version, OLDEST_COREDNS)) {
-    if (image === DEFAULT_IMAGES.coreDns.replace(/:v[\d.]+$/, `:v${version}`)) return { version };
-    return { image, version: tagged ? undefined : version };
+    if (image === withVersion(DEFAULT_IMAGES.coreDns, version)) return { version };
+    return { image, version: version === tagged ? undefined : version };
   }
 
   const [, repository, prefix = 'v'] = /^(.*?)(?::(v?)[^:/@]*)?(?:@.*)?$/.exec(image) ?? [];

@@ -1,20 +1,21 @@
 import { type Adoption, CONTAINER_FIELD, POD_FIELD, under } from '../../../adoption/adoption';
 import { avoidMergeHazards } from '../../../adoption/merge-hazards';
 import { ASSUMED_KUBERNETES } from '../../../distributions/features';
-import { DISTRIBUTIONS } from '../../../distributions/table';
+import { DISTRIBUTIONS, plainAdviceOf } from '../../../distributions/table';
 import { refuse } from '../../../kube/problems';
 import type { Cluster } from '../../../placement/cluster';
 import { avoidAutoscalerHazards } from './autoscaler';
 import { DNS_NAMESPACE, findLiveDns, type LiveDns } from './live-dns';
 import { freshProps, liveProps } from './props';
 import { FIRST_QUERY, secondQuery, SNAPSHOT_QUERY } from './queries';
+import { withTypedCorefile } from './typed';
 
 function checkCluster({ distribution, kubernetesVersion = ASSUMED_KUBERNETES }: Partial<Cluster>): void {
   const facts = distribution && DISTRIBUTIONS[distribution];
   if (facts?.takeover !== 'impossible') return;
   refuse(
     'takeover-impossible',
-    `The DNS of ${facts.title} cannot be taken over. ${facts.takeoverAdvice} For other add-ons, begin a config ` +
+    `The DNS of ${facts.title} cannot be taken over. ${plainAdviceOf(facts)} For other add-ons, begin a config ` +
       `with cluster: { distribution: ${distribution}, kubernetesVersion: "${kubernetesVersion}" }`,
   );
 }
@@ -34,6 +35,7 @@ export const adoption: Adoption<LiveDns> = {
   checkCluster,
   find: (snapshot) => [findLiveDns(snapshot) ?? []].flat(),
   props: liveProps,
+  refineProps: withTypedCorefile,
   propsWhenAbsent: freshProps,
   patches: (dns, roles, draft) => [...avoidMergeHazards(dns, roles, draft), ...avoidAutoscalerHazards(dns, roles)],
 
@@ -51,14 +53,15 @@ export const adoption: Adoption<LiveDns> = {
   ],
   unneededPermissions: { test: isUnneeded, by: 'this Corefile' },
 
-  essentialProps: ['containerName', 'clusterIP', 'corefile'],
+  essentialProps: ['containerName', 'clusterIP', 'port', 'corefile'],
   // prettier-ignore
   optionalProps: [
     'containerName', 'clusterRoleName', 'autoscaler.linear.*', 'autoscaler.image', 'autoscaler.resources',
-    'clusterIP', 'service.name', 'service.type', 'corefile',
+    'clusterIP', 'port', 'service.name', 'service.type', 'corefile',
   ],
   comments: {
-    corefile: 'From now on, edit the Corefile here. Edits to a ConfigMap no longer reach it.',
+    corefile: 'As text, edit it here from now on: edits to a ConfigMap no longer reach it.',
+    plugins: 'Plugins of the main server block that differ from ours. Each replaces ours of that name.',
     files: 'Beside the Corefile. A file with configMap keeps following that ConfigMap.',
   },
 };

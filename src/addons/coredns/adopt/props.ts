@@ -14,11 +14,13 @@ import { reportAdditions, reportLeftovers, reportOwners } from '../../../adoptio
 import { type Live, titleOf } from '../../../adoption/snapshot';
 import { unlessEmpty } from '../../../kube/json';
 import { gracePeriodSeconds } from '../../../workload/pod';
+import { DNS_PORT } from '../corefile/listeners';
 import { SHUTDOWN_SECONDS } from '../pod';
 import { dnsScalingProps } from './autoscaler';
 import { fileProps } from './files';
 import { imageProps } from './image';
 import type { LiveDns } from './live-dns';
+import { reportClusterApi, reportNodeCaches } from './other-tools';
 
 function serviceProps({ metadata, spec }: Live<'Service'>): Props {
   const { trafficDistribution } = spec;
@@ -28,7 +30,7 @@ function serviceProps({ metadata, spec }: Live<'Service'>): Props {
       name: metadata.name,
       type: spec.type,
       secondaryClusterIP: spec.clusterIPs?.[1],
-      nodePort: spec.ports?.find(({ port }) => port === 53)?.nodePort,
+      nodePort: spec.ports?.find(({ port }) => port === DNS_PORT)?.nodePort,
       externalIPs: spec.externalIPs,
       externalTrafficPolicy: spec.externalTrafficPolicy === 'Local' ? 'Local' : undefined,
       loadBalancerClass: spec.loadBalancerClass,
@@ -68,11 +70,21 @@ function reportSurroundings(dns: LiveDns, draft: Draft): void {
   }
   for (const other of dns.others) notCarried.push(`${titleOf(other)}, a second CoreDNS. It is left as it is.`);
   reportLeftovers(dns, draft);
+  reportClusterApi(draft);
+  reportNodeCaches(dns, draft);
   reportOwners(dns, draft, cluster.distribution === 'rke2' ? () => undefined : undefined);
 }
 
-function keepArguments({ flags }: LiveDns, { patches }: Draft): void {
-  for (const flag of readFlag(flags, 'conf').rest) {
+/** The port of the pod to which the Service sends its port 53. */
+function portOf({ service, container }: LiveDns): number {
+  const target = service?.spec.ports?.find(({ port }) => port === DNS_PORT)?.targetPort;
+  return Number(container.ports?.find(({ name }) => name && name === target)?.containerPort ?? target) || DNS_PORT;
+}
+
+function keepArguments(dns: LiveDns, { patches }: Draft): void {
+  const flags = readFlag(dns.flags, 'conf').rest;
+  const portFlag = readFlag(flags, 'dns.port');
+  for (const flag of Number(portFlag.value) === portOf(dns) ? portFlag.rest : flags) {
     patches.push({
       role: 'workload',
       what: `the argument ${flag}`,
@@ -108,6 +120,7 @@ export function liveProps(dns: LiveDns, draft: Draft): Props {
     networkPolicy: hasOurNetworkPolicy(dns, draft) || undefined,
     ...metadataProps(dns),
     ...(service && serviceProps(service)),
+    port: portOf(dns),
     env: unlessEmpty(container.env),
     ...fileProps(dns, draft),
   };

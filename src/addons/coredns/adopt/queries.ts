@@ -1,5 +1,6 @@
 import { readFlag } from '../../../adoption/live';
 import type { Snapshot } from '../../../adoption/snapshot';
+import { nodeCacheConfigMaps } from '../../../distributions/node-local-dns';
 import { mountedConfigMaps } from './files';
 import { DNS_NAMESPACE, findLiveDns } from './live-dns';
 
@@ -20,8 +21,9 @@ export const FIRST_QUERY = [`nodes,clusterrolebindings,${LISTED}`, `--namespace=
 export function secondQuery(found: Snapshot): string[] {
   const dns = findLiveDns(found);
   const policy = dns?.autoscaler && readFlag(dns.autoscaler.flags, 'configmap').value;
+  const caches = nodeCacheConfigMaps(found.objects).map(({ name }) => name);
   const names = {
-    configmaps: ['kubeadm-config', ...(dns ? mountedConfigMaps(dns) : []), policy],
+    configmaps: ['kubeadm-config', ...(dns ? mountedConfigMaps(dns) : []), policy, ...caches],
     serviceaccounts: [dns?.serviceAccountName],
     clusterroles: [dns?.binding?.roleRef.name],
     networkpolicies: [dns?.object.metadata.name],

@@ -1,25 +1,29 @@
 import type { Path } from '../../../kube/json';
 import type { Diagnostics } from '../../../kube/problems';
-import { DNS_PORT, SCHEMES } from './listeners';
-import { checkRouting, isWithin } from './routing';
-import { type Cache, type CorefileProps, DEFAULT_CACHE, type Forward, type Plugin } from './schema';
-import { canonicalZone, type Directive } from './syntax';
+import { CUSTOM_FOLDER, NODE_HOSTS } from '../k3s';
+import { usualPort } from './listeners';
+import { checkRouting, hasView } from './routing';
+import { type Cache, type CorefileProps, DEFAULT_CACHE, type Forward, MAX_CONCURRENT, type Plugin } from './schema';
+import { canonicalZone, CONFIG_FOLDER, type Directive } from './syntax';
+import { domainsOf, zoneFileName } from './zones';
 
-export const CONFIG_FOLDER = '/etc/coredns';
+/** Every prop that the written Corefile depends on. */
+export type CorefileSettings = CorefileProps & { port: number; drainSeconds: number; k3sFiles?: boolean | undefined };
+
 export const USUAL_PORTS = { health: 8080, ready: 8181, prometheus: 9153 };
 
 const TTL_SECONDS = 30;
-const NODE_RESOLVERS: Forward = { servers: ['/etc/resolv.conf'], maxConcurrent: 1000 };
+const NODE_RESOLVERS: Forward = { servers: ['/etc/resolv.conf'], maxConcurrent: MAX_CONCURRENT };
 
 /** The plugins that we write and the user may replace, each with the prop that would then do nothing. */
-const REPLACEABLE: Record<string, (keyof CorefileProps)[]> = {
+const REPLACEABLE: Record<string, (keyof CorefileSettings)[]> = {
   errors: [],
   loop: [],
   loadbalance: [],
   cache: ['cache'],
   forward: ['upstreams'],
   health: [],
-  hosts: ['hosts'],
+  hosts: ['hosts', 'k3sFiles'],
   kubernetes: ['clusterDomain', 'podRecords'],
   log: ['log'],
   prometheus: ['metrics'],
@@ -60,9 +64,9 @@ function forward({ servers, ...settings }: Forward, path: Path): Directive {
   );
 }
 
-function cache(wish: CorefileProps['cache'], clusterDomain?: string): Maybe<Directive> {
-  if (wish === false) return false;
-  const settings: Cache = typeof wish === 'object' ? wish : DEFAULT_CACHE;
+function cache(given: CorefileProps['cache'], clusterDomain?: string): Maybe<Directive> {
+  if (given === false) return false;
+  const settings: Cache = typeof given === 'object' ? given : DEFAULT_CACHE;
   const skipped = settings.skipClusterDomain && clusterDomain ? ['success', 'denial'] : [];
   return directive(
     ['cache'],
@@ -77,12 +81,30 @@ function cache(wish: CorefileProps['cache'], clusterDomain?: string): Maybe<Dire
   );
 }
 
-function hosts(entries: [string, string | string[]][]): Maybe<Directive> {
-  const lines = entries.flatMap(([name, addresses]) =>
-    [addresses].flat().map((address) => line(address, canonicalZone(name))),
-  );
+function hostLines(name: string, addresses: string | string[]): Directive[] {
+  return [addresses].flat().map((address) => line(address, canonicalZone(name)));
+}
+
+function hosts(lines: Directive[] = []): Maybe<Directive> {
   // Without fallthrough, every name that is not listed would fail.
   return lines.length > 0 && directive(['hosts'], ['hosts'], [...lines, line('ttl', TTL_SECONDS), line('fallthrough')]);
+}
+
+/** With the options that k3s gives it. A block takes one hosts plugin, so the user's lines join it. */
+function nodeHosts(lines: Directive[]): Directive {
+  const options = [line('ttl', 60), line('reload', '15s'), line('fallthrough')];
+  return directive(['k3sFiles'], ['hosts', `${CONFIG_FOLDER}/${NODE_HOSTS}`], [...lines, ...options]);
+}
+
+function hostLinesByDomain(lines: Directive[]): Map<string, Directive[]> {
+  const byDomain = new Map<string, Directive[]>();
+  for (const host of lines) {
+    for (const domain of domainsOf(host.words[1] ?? '')) {
+      if (!byDomain.has(domain)) byDomain.set(domain, []);
+      byDomain.get(domain)?.push(host);
+    }
+  }
+  return byDomain;
 }
 
 function rewrites({ rewrites: rules = [] }: CorefileProps): Directive[] {
@@ -97,17 +119,20 @@ function rewrites({ rewrites: rules = [] }: CorefileProps): Directive[] {
   });
 }
 
-export const zoneFileName = (zone: string): string => `db.${canonicalZone(zone)}`;
-
-function withUserPlugins(ours: Directive[], props: CorefileProps, diagnostics: Diagnostics): Directive[] {
+function withUserPlugins(ours: Directive[], props: CorefileSettings, diagnostics: Diagnostics): Directive[] {
   const theirs = (props.plugins ?? []).map((plugin, index) => fromPlugin(plugin, ['plugins', index]));
   const replaced = new Set<string | undefined>();
   for (const { words, path = [] } of theirs) {
     const [name = '', zone] = words;
     if (!Object.hasOwn(REPLACEABLE, name) || (name === 'forward' && zone !== '.')) continue;
     replaced.add(name);
-    for (const prop of REPLACEABLE[name]?.filter((it) => props[it] !== undefined) ?? []) {
-      diagnostics.error(path, `replaces our ${name} plugin, so ${prop} would do nothing. Keep one of them.`);
+    for (const prop of REPLACEABLE[name]?.filter((it) => (it === 'k3sFiles' ? props[it] : props[it] !== undefined)) ??
+      []) {
+      diagnostics.error(
+        'conflicting-props',
+        path,
+        `replaces our ${name} plugin, so ${prop} would do nothing. Keep one of them.`,
+      );
     }
   }
   // Theirs go before our forward, which would otherwise take every name from a forward of theirs.
@@ -117,11 +142,12 @@ function withUserPlugins(ours: Directive[], props: CorefileProps, diagnostics: D
   return [...all.filter((it) => !isCatchAll(it)), ...all.filter(isCatchAll)];
 }
 
-/** The server blocks that the typed props stand for. There is no `reload`: a change rolls the pods. */
-export function composeCorefile(props: CorefileProps, drainSeconds: number, diagnostics: Diagnostics): Directive[] {
-  const { clusterDomain = 'cluster.local', log } = props;
+/** The server blocks that the typed props stand for. A change rolls the pods, so only k3s's imports need `reload`. */
+export function composeCorefile(props: CorefileSettings, diagnostics: Diagnostics): Directive[] {
+  const { clusterDomain = 'cluster.local', log, k3sFiles } = props;
   checkRouting(props, clusterDomain, diagnostics);
-  const hostEntries = Object.entries(props.hosts ?? {});
+  const allHosts = Object.entries(props.hosts ?? {}).flatMap(([name, addresses]) => hostLines(name, addresses));
+  const hostsByDomain = hostLinesByDomain(allHosts);
   const reporting = [
     line('errors'),
     log &&
@@ -132,7 +158,13 @@ export function composeCorefile(props: CorefileProps, drainSeconds: number, diag
       ),
     props.metrics !== false && line('prometheus', `:${USUAL_PORTS.prometheus}`),
   ];
-  const server = (path: Path, zones: string[], plugins: Maybe<Directive>[], prefix = '', port = DNS_PORT): Directive =>
+  const server = (
+    path: Path,
+    zones: string[],
+    plugins: Maybe<Directive>[],
+    prefix = '',
+    port = props.port,
+  ): Directive =>
     directive(
       path,
       zones.map((zone) => `${prefix}${canonicalZone(zone)}:${port}`),
@@ -141,14 +173,14 @@ export function composeCorefile(props: CorefileProps, drainSeconds: number, diag
 
   // A query goes to one block only, so a domain with its own block needs its own copy of what applies everywhere.
   const domainServer = (path: Path, zone: string, plugins: Maybe<Directive>[]): Directive =>
-    server(path, [zone], [...reporting, hosts(hostEntries.filter(([name]) => isWithin(name, zone))), ...plugins]);
+    server(path, [zone], [...reporting, hosts(hostsByDomain.get(canonicalZone(zone))), ...plugins]);
 
   const main = present([
     ...reporting,
-    directive(undefined, ['health', `:${USUAL_PORTS.health}`], [line('lameduck', `${drainSeconds}s`)]),
+    directive(undefined, ['health', `:${USUAL_PORTS.health}`], [line('lameduck', `${props.drainSeconds}s`)]),
     line('ready', `:${USUAL_PORTS.ready}`),
     ...rewrites(props),
-    hosts(hostEntries),
+    k3sFiles ? nodeHosts(allHosts) : hosts(allHosts),
     directive(
       ['clusterDomain'],
       ['kubernetes', clusterDomain, 'in-addr.arpa', 'ip6.arpa'],
@@ -161,10 +193,22 @@ export function composeCorefile(props: CorefileProps, drainSeconds: number, diag
     cache(props.cache, clusterDomain),
     line('loop'),
     line('loadbalance'),
+    ...(k3sFiles ? [line('reload'), line('import', `${CUSTOM_FOLDER}/*.override`)] : []),
     forward(props.upstreams ?? NODE_RESOLVERS, ['upstreams']),
   ]);
 
+  const serverBlocks = (withView: boolean): Directive[] =>
+    (props.serverBlocks ?? []).flatMap((block, index) => {
+      if (hasView(block) !== withView) return [];
+      const { zones, plugins, scheme, port = usualPort(scheme, props.port) } = block;
+      const path = ['serverBlocks', index];
+      const lines = plugins.map((plugin, inner) => fromPlugin(plugin, [...path, 'plugins', inner]));
+      return server(path, zones, lines, scheme === 'dns' ? '' : `${scheme}://`, port);
+    });
+
   return [
+    // Of the blocks for one zone, the first that matches takes the query, and one without a view matches all.
+    ...serverBlocks(true),
     server(['plugins'], ['.'], withUserPlugins(main, props, diagnostics)),
     ...Object.entries(props.stubDomains ?? {}).map(([zone, upstreams]) =>
       domainServer(['stubDomains', zone], zone, [cache(props.cache), forward(upstreams, ['stubDomains', zone])]),
@@ -172,15 +216,7 @@ export function composeCorefile(props: CorefileProps, drainSeconds: number, diag
     ...Object.keys(props.zones ?? {}).map((zone) =>
       domainServer(['zones', zone], zone, [line('file', `${CONFIG_FOLDER}/${zoneFileName(zone)}`)]),
     ),
-    ...(props.serverBlocks ?? []).map(({ zones, plugins, scheme, port = SCHEMES[scheme].port }, index) => {
-      const path = ['serverBlocks', index];
-      return server(
-        path,
-        zones,
-        plugins.map((plugin, inner) => fromPlugin(plugin, [...path, 'plugins', inner])),
-        scheme === 'dns' ? '' : `${scheme}://`,
-        port,
-      );
-    }),
+    ...serverBlocks(false),
+    ...(k3sFiles ? [line('import', `${CUSTOM_FOLDER}/*.server`)] : []),
   ];
 }

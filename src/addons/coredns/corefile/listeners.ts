@@ -30,12 +30,15 @@ export interface ServingPort {
 
 const isScheme = (text: string): text is Scheme => Object.hasOwn(SCHEMES, text);
 
-/** What a server block answers for, and where. A port from the environment reads as the usual one. */
-export function listenersOf({ words }: Directive): Listener[] {
+export const usualPort = (scheme: Scheme, dnsPort: number): number =>
+  scheme === 'dns' ? dnsPort : SCHEMES[scheme].port;
+
+/** What a server block answers for, and where. `dnsPort` stands in for a port that is left out or is a variable. */
+export function listenersOf({ words }: Directive, dnsPort: number): Listener[] {
   return words.flatMap((word) => {
     const [, scheme = 'dns', zone, port] = /^(?:(\w+):\/\/)?(.*?)(?::(\d+))?,?$/s.exec(word) ?? [];
     if (!zone || !isScheme(scheme)) return [];
-    return { scheme, zone: canonicalZone(zone), port: Number(port ?? SCHEMES[scheme].port) };
+    return { scheme, zone: canonicalZone(zone), port: Number(port ?? usualPort(scheme, dnsPort)) };
   });
 }
 
@@ -43,21 +46,21 @@ export const isLocalOnly = (host: string): boolean =>
   host === 'localhost' || host === 'lo' || (isIp(host) && isLoopback(host));
 
 /** The listeners that can be reached from outside the pod. */
-export function openListeners(servers: Directive[]): Listener[] {
+export function openListeners(servers: Directive[], dnsPort: number): Listener[] {
   return servers.flatMap((server) => {
     const bound = named(server.block, 'bind').flatMap(({ words }) => words.slice(1));
-    return bound.length > 0 && bound.every(isLocalOnly) ? [] : listenersOf(server);
+    return bound.length > 0 && bound.every(isLocalOnly) ? [] : listenersOf(server, dnsPort);
   });
 }
 
-/** The ports of the pod and its Service: port 53 under its customary names, then those of other server blocks. */
-export function servingPorts(listeners: Listener[]): ServingPort[] {
+/** The ports of the pod: `dnsPort` under its customary names, then those of other server blocks. */
+export function servingPorts(listeners: Listener[], dnsPort: number): ServingPort[] {
   const ports = new Map<string, ServingPort>();
-  for (const { scheme, port } of [{ scheme: 'dns', port: DNS_PORT } as const, ...listeners]) {
+  for (const { scheme, port } of [{ scheme: 'dns', port: dnsPort } as const, ...listeners]) {
     for (const protocol of SCHEMES[scheme].protocols) {
       const kind = scheme === 'dns' && protocol === 'TCP' ? 'dns-tcp' : scheme;
       const key = `${port}/${protocol}`;
-      if (!ports.has(key)) ports.set(key, { name: port === DNS_PORT ? kind : `${kind}-${port}`, port, protocol });
+      if (!ports.has(key)) ports.set(key, { name: port === dnsPort ? kind : `${kind}-${port}`, port, protocol });
     }
   }
   return [...ports.values()];

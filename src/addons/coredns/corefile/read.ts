@@ -34,6 +34,9 @@ function tokenize(text: string): Token[] | CorefileFault {
   return tokens;
 }
 
+export const commentsIn = (text: string): string[] =>
+  [...text.matchAll(TOKEN)].flatMap(([token]) => (token.startsWith('#') ? token.trim() : []));
+
 const snippetName = ({ words }: Directive): string | undefined =>
   words.length === 1 ? /^\((.*)\)$/.exec(words[0] ?? '')?.[1] : undefined;
 

@@ -1,8 +1,16 @@
 import type { Path } from '../../../kube/json';
 import { type Diagnostics, formatProblem } from '../../../kube/problems';
-import { checkFiles, checkForward, checkPluginNames, checkServers, checkVersions, type Complain } from './checks';
+import {
+  checkFiles,
+  checkForward,
+  checkPluginNames,
+  checkServers,
+  checkVersions,
+  type Report,
+  type Target,
+} from './checks';
 import { USUAL_PORTS } from './compose';
-import { DNS_PORT, isLocalOnly, openListeners, type ServingPort, servingPorts } from './listeners';
+import { isLocalOnly, openListeners, type ServingPort, servingPorts } from './listeners';
 import { type Directive, named } from './syntax';
 
 /** What the pod and its roles have to provide for a Corefile. */
@@ -14,16 +22,12 @@ export interface CorefileNeeds {
   lameduckSeconds: number;
   watchesPods: boolean;
   watchesServiceImports: boolean;
-  /** Whether it has parts that cannot be seen from here. */
-  importsFiles: boolean;
+  /** Whether some of it is in imported files or a ConfigMap. */
+  hasUnseenParts: boolean;
 }
 
-export interface ReviewSetting {
-  version: string;
-  /** Whether the image is the user's choice, and so may be a build with more plugins. */
-  isOwnImage: boolean;
+export interface ReviewSetting extends Target {
   isClusterDns: boolean;
-  serviceAddresses: string[];
   /** The files and mounted folders of the pod. */
   providedPaths: string[];
   /** The prop to blame for what has no prop of its own. */
@@ -31,7 +35,7 @@ export interface ReviewSetting {
   diagnostics: Diagnostics;
 }
 
-const MOST_COMPLAINTS = 50;
+const MOST_PROBLEMS = 50;
 const SECONDS_IN = { ns: 1e-9, us: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600 };
 
 const inside = (directives: Directive[]): Directive[] => directives.flatMap(({ block }) => block ?? []);
@@ -54,50 +58,55 @@ function reachablePort(plugins: Directive[], name: keyof typeof USUAL_PORTS): nu
   return ports.find(Boolean);
 }
 
-function complainer({ diagnostics, path }: ReviewSetting): Complain {
+function reporterFor({ diagnostics, path }: ReviewSetting): Report {
   // One prop, or one line of a snippet, can stand in several places.
-  const said = { error: new Set<string>(), warn: new Set<string>() };
-  return (directive, cause, severity = 'error') => {
+  const reported = { error: new Set<string>(), warn: new Set<string>() };
+  return (id, directive, cause, severity = 'error') => {
     const problem = {
       path: directive?.path ?? path,
       message: directive?.line ? `line ${directive.line}: ${cause}` : cause,
     };
     const text = formatProblem(problem);
-    if (said[severity].has(text) || said[severity].size >= MOST_COMPLAINTS) return;
-    said[severity].add(text);
-    diagnostics[severity](problem.path, problem.message);
+    if (reported[severity].has(text) || reported[severity].size >= MOST_PROBLEMS) return;
+    reported[severity].add(text);
+    diagnostics[severity](id, problem.path, problem.message);
   };
 }
 
-export function needsOf(blocks: Directive[]): CorefileNeeds {
+export function needsOf(blocks: Directive[], dnsPort: number): CorefileNeeds {
   const servers = blocks.filter(({ words }) => words[0] !== 'import');
   const plugins = inside(servers);
   const kubernetesOptions = inside(named(plugins, 'kubernetes'));
   return {
-    servingPorts: servingPorts(openListeners(servers)),
+    servingPorts: servingPorts(openListeners(servers, dnsPort), dnsPort),
     healthPort: reachablePort(plugins, 'health') ?? USUAL_PORTS.health,
     readyPort: reachablePort(plugins, 'ready') ?? USUAL_PORTS.ready,
     metricsPort: reachablePort(plugins, 'prometheus'),
     lameduckSeconds: seconds(named(inside(named(plugins, 'health')), 'lameduck')[0]?.words[1]),
     watchesPods: named(kubernetesOptions, 'pods').some(({ words }) => words[1] === 'verified'),
     watchesServiceImports: named(kubernetesOptions, 'multicluster').length > 0,
-    importsFiles: named([...blocks, ...plugins, ...inside(plugins)], 'import').length > 0,
+    hasUnseenParts: named([...blocks, ...plugins, ...inside(plugins)], 'import').length > 0,
   };
 }
 
 /** Finds what would stop CoreDNS from starting, becoming ready or answering, and what it needs from its pod. */
 export function reviewCorefile(blocks: Directive[], setting: ReviewSetting): CorefileNeeds {
-  const complain = complainer(setting);
-  const needs = needsOf(blocks);
+  const report = reporterFor(setting);
+  const needs = needsOf(blocks, setting.port);
   const servers = blocks.filter(({ words }) => words[0] !== 'import');
   const plugins = inside(servers);
-  const missing = (message: string, severity: 'error' | 'warn' = 'error'): void => {
-    if (needs.importsFiles) complain(undefined, `${message} Ignore this if an imported file has it.`, 'warn');
-    else complain(undefined, message, severity);
+  const missing = (id: string, message: string, severity: 'error' | 'warn' = 'error'): void => {
+    if (needs.hasUnseenParts) report(id, undefined, `${message} Ignore this if an imported file has it.`, 'warn');
+    else report(id, undefined, message, severity);
   };
 
-  if (!openListeners(servers).some(({ scheme, port }) => scheme === 'dns' && port === DNS_PORT)) {
-    missing(`has no server block on port ${DNS_PORT}, where the Service sends queries. Add one, such as .:53 { ... }.`);
+  const ports = openListeners(servers, setting.port).flatMap(({ scheme, port }) => (scheme === 'dns' ? port : []));
+  if (!ports.includes(setting.port)) {
+    const other = ports.length > 0 ? ` Or set port to ${ports[0]}.` : '';
+    missing(
+      'missing-listener',
+      `has no server block on port ${setting.port}, where the Service sends queries. Add one, such as .:${setting.port} { ... }.${other}`,
+    );
   }
   for (const [plugin, probe] of [
     ['health', 'liveness'],
@@ -105,6 +114,7 @@ export function reviewCorefile(blocks: Directive[], setting: ReviewSetting): Cor
   ] as const) {
     if (reachablePort(plugins, plugin)) continue;
     missing(
+      'missing-probe-plugin',
       `has no ${plugin} plugin that the ${probe} probe can reach. Add "${plugin} :${USUAL_PORTS[plugin]}" to a server block.`,
     );
   }
@@ -113,18 +123,23 @@ export function reviewCorefile(blocks: Directive[], setting: ReviewSetting): Cor
   const clusterServers = servers.filter(({ block }) => named(block, 'kubernetes').length > 0);
   if (clusterServers.length === 0) {
     if (setting.isClusterDns)
-      missing("has no kubernetes plugin, so the cluster's Services would no longer resolve. Add it.", 'warn');
+      missing(
+        'missing-kubernetes-plugin',
+        "has no kubernetes plugin, so the cluster's Services would no longer resolve. Add it.",
+        'warn',
+      );
   } else if (reachablePort(plugins, 'ready') && !reachablePort(inside(clusterServers), 'ready')) {
     missing(
+      'ready-too-early',
       'has ready only in blocks without kubernetes, so a pod is ready before it knows any Service. Add it there.',
       'warn',
     );
   }
 
-  checkServers(servers, complain);
-  checkPluginNames(plugins, setting.version, setting.isOwnImage, complain);
-  checkVersions(servers, setting.version, complain);
-  for (const forward of named(plugins, 'forward')) checkForward(forward, setting.serviceAddresses, complain);
-  checkFiles([...named(blocks, 'import'), ...plugins, ...inside(plugins)], setting.providedPaths, complain);
+  checkServers(servers, setting, report);
+  checkPluginNames(plugins, setting, report);
+  checkVersions(servers, setting, report);
+  for (const forward of named(plugins, 'forward')) checkForward(forward, setting, report);
+  checkFiles([...named(blocks, 'import'), ...plugins, ...inside(plugins)], setting.providedPaths, report);
   return needs;
 }

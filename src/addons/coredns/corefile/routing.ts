@@ -1,48 +1,56 @@
 import type { Diagnostics } from '../../../kube/problems';
-import { DNS_PORT } from './listeners';
-import type { CorefileProps } from './schema';
+import type { CorefileProps, ServerBlock } from './schema';
 import { canonicalZone } from './syntax';
+import { domainsOf } from './zones';
 
-export const isWithin = (name: string, zone: string): boolean =>
-  `.${canonicalZone(name)}`.endsWith(`.${canonicalZone(zone)}`);
+const MOST_HOSTS_REPORTED = 50;
+
+/** With a view, a block takes only some of its zone's queries. */
+export const hasView = ({ plugins }: ServerBlock): boolean => plugins.some(({ name }) => name === 'view');
 
 /** A query goes to one server block and stays there. Finds the props that would miss each other for that reason. */
-export function checkRouting(props: CorefileProps, clusterDomain: string, diagnostics: Diagnostics): void {
-  const ours = (['stubDomains', 'zones'] as const).flatMap((prop) =>
+export function checkRouting(
+  props: CorefileProps & { port: number },
+  clusterDomain: string,
+  diagnostics: Diagnostics,
+): void {
+  const generated = (['stubDomains', 'zones'] as const).flatMap((prop) =>
     Object.keys(props[prop] ?? {}).map((zone) => ({ prop, zone })),
   );
-  const theirs = (props.serverBlocks ?? [])
-    .filter(({ scheme, port = DNS_PORT }) => scheme === 'dns' && port === DNS_PORT)
-    // With a view, a block takes only some of its zone's queries.
-    .filter(({ plugins }) => !plugins.some(({ name }) => name === 'view'))
+  const given = (props.serverBlocks ?? [])
+    .filter((block) => block.scheme === 'dns' && (block.port ?? props.port) === props.port && !hasView(block))
     .flatMap(({ zones }) => zones.map((zone) => ({ prop: 'serverBlocks', zone })));
-  const domains = [...ours, ...theirs].sort((a, b) => b.zone.length - a.zone.length);
-  const ownerOf = (name: string) => domains.find(({ zone }) => isWithin(name, zone));
+  const owners = new Map([...given, ...generated].map((owner) => [canonicalZone(owner.zone), owner]));
+  const ownerOf = (name: string) => domainsOf(name).flatMap((domain) => owners.get(domain) ?? [])[0];
 
-  for (const { prop, zone } of ours.filter((it) => it.zone === '.' || isWithin(`svc.${clusterDomain}`, it.zone))) {
+  const aboveServices = ['.', ...domainsOf(`svc.${clusterDomain}`)];
+  for (const { prop, zone } of generated.filter((it) => aboveServices.includes(canonicalZone(it.zone)))) {
     diagnostics.error(
+      'cluster-domain-shadowed',
       [prop, zone],
       `would take the cluster's own names, ${clusterDomain}, away. Use upstreams, or a narrower domain.`,
     );
   }
   const hostNames = Object.keys(props.hosts ?? {});
-  for (const name of theirs.length > 0 ? hostNames : []) {
-    const owner = ownerOf(name);
-    if (owner?.prop !== 'serverBlocks') continue;
+  for (const name of hostNames.filter((it) => ownerOf(it)?.prop === 'serverBlocks').slice(0, MOST_HOSTS_REPORTED)) {
     diagnostics.error(
+      'no-effect',
       ['hosts', name],
-      `never applies, because serverBlocks answers for ${owner.zone}. Give that block a hosts plugin.`,
+      `never applies, because serverBlocks answers for ${ownerOf(name)?.zone}. Give that block a hosts plugin.`,
     );
   }
+  const hosts = new Set(hostNames.map(canonicalZone));
   props.rewrites?.forEach(({ from, to, match }, index) => {
     const [asked, answering] = [match === 'regex' ? undefined : ownerOf(from), ownerOf(to)];
     if (asked) {
       diagnostics.error(
+        'no-effect',
         ['rewrites', index],
         `never applies, because ${asked.prop} answers for ${asked.zone}. Use hosts, or remove one.`,
       );
-    } else if (answering && !hostNames.some((name) => canonicalZone(name) === canonicalZone(to))) {
+    } else if (answering && !hosts.has(canonicalZone(to))) {
       diagnostics.warn(
+        'rewrite-leaves-block',
         ['rewrites', index, 'to'],
         `is looked up at upstreams, not by ${answering.prop} for ${answering.zone}: a rewritten query stays in the ` +
           'main server block. Add a forward for that domain to plugins.',

@@ -35,6 +35,8 @@ const servers = z
   .min(1)
   .max(15);
 
+export const MAX_CONCURRENT = 1000;
+
 const forwardSettings = z
   .strictObject({
     servers: servers.describe('Addresses, each with an optional port, and `tls://` before it for DNS over TLS.'),
@@ -48,13 +50,13 @@ const forwardSettings = z
       .describe('The protocol for forwarded queries. Omitted: what the client used.'),
     tlsServerName: hostname.optional().describe("The name in the servers' certificate. Omitted: their addresses."),
     tlsCaFile: field.absolutePath.optional().describe("A mounted CA bundle for them. Omitted: the image's public CAs."),
-    maxConcurrent: z.int().min(1).default(1000).describe('Further queries are refused, which bounds memory.'),
+    maxConcurrent: z.int().min(1).default(MAX_CONCURRENT).describe('Further queries are refused, which bounds memory.'),
   })
   .meta({ id: 'ForwardProps' });
 
 const forward = z
   .union([servers, forwardSettings])
-  .transform((value) => (Array.isArray(value) ? { servers: value, maxConcurrent: 1000 } : value) as Forward);
+  .transform((value) => (Array.isArray(value) ? { servers: value, maxConcurrent: MAX_CONCURRENT } : value) as Forward);
 
 export type Forward = z.output<typeof forwardSettings>;
 
@@ -176,7 +178,9 @@ export const corefileShape = {
             .enum(['dns', 'tls', 'https', 'grpc', 'quic', 'https3'])
             .default('dns')
             .describe('How it is asked. The `tls` plugin gives the others their certificate.'),
-          port: field.port.optional().describe("Also opened on the Service. Omitted: the scheme's, 53 for `dns`."),
+          port: field.port
+            .optional()
+            .describe("Also opened on the Service. Omitted: the scheme's; for `dns`, the add-on's `port`."),
           plugins: z.array(plugin).min(1).describe('All of its plugins.'),
         })
         .meta({ id: 'ServerBlockProps' }),
@@ -188,4 +192,5 @@ export const corefileShape = {
 export const DEFAULT_CACHE = { ttlSeconds: 30 };
 
 export type CorefileProps = z.output<z.ZodObject<typeof corefileShape>>;
+export type ServerBlock = NonNullable<CorefileProps['serverBlocks']>[number];
 export type Cache = z.output<typeof cache>;

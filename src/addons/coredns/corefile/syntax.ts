@@ -1,5 +1,7 @@
 import type { Path } from '../../../kube/json';
 
+export const CONFIG_FOLDER = '/etc/coredns';
+
 /** A line of a Corefile, with the lines between its braces. A server block is one too: its words are its zones. */
 export interface Directive {
   words: string[];

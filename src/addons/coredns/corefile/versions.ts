@@ -100,6 +100,8 @@ const FIRST_RELEASES: [pattern: RegExp, version: string][] = [
 ];
 
 export const SEVERAL_FORWARDS_SINCE = '1.9.4';
+/** Before this, CoreDNS exits on a block with a view that follows the block without one. */
+export const SHADOWED_VIEW_STARTS_SINCE = '1.14.3';
 /** From here on, the image's program may bind port 53 without being root. */
 export const FILE_CAPABILITY_SINCE = '1.11.0';
 

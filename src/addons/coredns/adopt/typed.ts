@@ -1,0 +1,66 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Draft, Props } from '../../../adoption/draft';
+import { isOurs } from '../../../adoption/live';
+import { plainCopy, unlessEmpty, valueAt } from '../../../kube/json';
+import type { Volume, VolumeMount } from '../../../kube/types';
+import { FILE_ANNOTATION_PREFIX } from '../../../workload/pod';
+import { DNS_PORT } from '../corefile/listeners';
+import { commentsIn, readCorefile } from '../corefile/read';
+import { needsOf } from '../corefile/review';
+import { typedPropsOf } from '../corefile/to-props';
+import { CUSTOM_MOUNT, CUSTOM_VOLUME, NODE_HOSTS, NODE_HOSTS_SOURCE } from '../k3s';
+import { coreDnsSchema } from '../schema';
+import { corefileConfigMap, type FileProps } from './files';
+import type { LiveDns } from './live-dns';
+import { reportOtherWriter } from './other-tools';
+
+type LiveProps = Props & FileProps & { port?: number };
+
+/** The props with `k3sFiles` in place of the file and the volume that it stands for, if they have both. */
+function withK3sFiles(props: LiveProps): LiveProps | undefined {
+  const { [NODE_HOSTS]: nodeHosts, ...files } = props.files ?? {};
+  const isCustom = ({ name }: Volume | VolumeMount): boolean => name === CUSTOM_VOLUME.name;
+  const live = {
+    nodeHosts: valueAt(nodeHosts, ['configMap']),
+    custom: valueAt(props.volumes?.find(isCustom), ['configMap', 'name']),
+    mounts: props.volumeMounts?.filter(isCustom),
+  };
+  const usual = {
+    nodeHosts: NODE_HOSTS_SOURCE.configMap.name,
+    custom: valueAt(CUSTOM_VOLUME, ['configMap', 'name']),
+    mounts: [CUSTOM_MOUNT],
+  };
+  if (!isDeepStrictEqual(live, usual)) return undefined;
+  return {
+    ...props,
+    k3sFiles: true,
+    files: unlessEmpty(files),
+    volumes: unlessEmpty(props.volumes?.filter((it) => !isCustom(it))),
+    volumeMounts: unlessEmpty(props.volumeMounts?.filter((it) => !isCustom(it))),
+  };
+}
+
+/** The props with the typed ones in place of the whole Corefile, where that gives the same answers. */
+export function withTypedCorefile(dns: LiveDns, given: LiveProps, draft: Draft): Props {
+  const { corefile: text, port = DNS_PORT } = given;
+  const blocks = typeof text === 'string' && readCorefile(text);
+  if (typeof text !== 'string' || !Array.isArray(blocks)) return given;
+  if (reportOtherWriter(corefileConfigMap(dns, draft), draft)) return given;
+  const { corefile, ...props } = withK3sFiles(given) ?? given;
+  const k3sFiles = props.k3sFiles === true;
+  const typed = typedPropsOf(blocks, { port, k3sFiles });
+  if (!typed) return given;
+
+  const { lameduckSeconds } = needsOf(blocks, port);
+  const isLong = lameduckSeconds > coreDnsSchema.shape.drainSeconds.parse(undefined);
+  const result = { ...props, drainSeconds: props.drainSeconds ?? (isLong ? lameduckSeconds : undefined), ...typed };
+  // Typed props are checked more strictly than a whole Corefile.
+  const { value } = draft.render(plainCopy(result));
+  const annotation = ['spec', 'template', 'metadata', 'annotations', `${FILE_ANNOTATION_PREFIX}Corefile`];
+  // Pods that are ours already must not roll for another spelling.
+  if (!value || (isOurs(dns.object) && valueAt(value.workload, annotation) !== corefile)) return given;
+
+  const comments = commentsIn(text);
+  if (comments.length > 0) draft.notCarried.push(`The Corefile's comments: ${comments.join(' ')}`);
+  return plainCopy(result);
+}
