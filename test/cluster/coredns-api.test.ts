@@ -1,6 +1,7 @@
-import { testProgram } from '../coredns/cluster/program';
-import { Dns, soon } from '../coredns/cluster/support';
-import { describeWithCrds, useCluster } from './harness';
+import { testKubeadmUpgrade } from './coredns/kubeadm-upgrade';
+import { testProgram } from './coredns/program';
+import { Dns, soon } from './coredns/support';
+import { useCluster } from './harness';
 
 const cluster = useCluster({ nodes: [], dualStack: true });
 
@@ -18,7 +19,7 @@ async function scale(dns: Dns, replicas: number) {
 }
 
 describe('scaling', () => {
-  test.each([true, false])('an apply keeps the scaled count (server-side: %s)', async (serverSide) => {
+  test.concurrent.each([true, false])('an apply keeps the scaled count (server-side: %s)', async (serverSide) => {
     const dns = new Dns(cluster, `kept-${serverSide}`);
     await dns.apply({ autoscaler: true }, { serverSide });
     await scale(dns, 5);
@@ -26,14 +27,14 @@ describe('scaling', () => {
     expect(await replicasOf(dns)).toBe(5);
   });
 
-  test('dropping replicas resets the count to 1', async () => {
+  test.concurrent('dropping replicas resets the count to 1', async () => {
     const dns = new Dns(cluster, 'dropped');
     await dns.apply({ replicas: 3 });
     await dns.apply({ autoscaler: true });
     expect(await replicasOf(dns)).toBe(1);
   });
 
-  test.each([true, false])(
+  test.concurrent.each([true, false])(
     'the documented way to an autoscaler keeps the count, and the way back leaves nothing (from server-side: %s)',
     async (serverSide) => {
       const dns = new Dns(cluster, `handed-${serverSide}`);
@@ -51,7 +52,7 @@ describe('scaling', () => {
     },
   );
 
-  test('the same commands serve for an HPA', async () => {
+  test.concurrent('the same commands serve for an HPA', async () => {
     const dns = new Dns(cluster, 'hpa');
     const scaled = { hpa: { maxReplicas: 5, memoryPercent: 80 } };
     await dns.apply({ replicas: 3 });
@@ -63,32 +64,36 @@ describe('scaling', () => {
     await dns.expectExactly({});
   });
 
-  test('the autoscaler may count nodes, read its settings and scale this Deployment, and no more', async () => {
-    const dns = new Dns(cluster, 'rights');
-    await dns.apply({ autoscaler: true });
-    const rights = {
-      'list nodes': 'yes',
-      'watch nodes': 'yes',
-      'get configmaps/coredns-autoscaler': 'yes',
-      'get deployments/coredns --subresource=scale': 'yes',
-      'update deployments/coredns --subresource=scale': 'yes',
-      'update deployments/coredns --subresource=scale -n kube-system': 'no',
-      'update deployments/other --subresource=scale': 'no',
-      'update deployments/coredns': 'no',
-      'get configmaps/other': 'no',
-      'get secrets': 'no',
-      'update nodes': 'no',
-    };
-    for (const [action, answer] of Object.entries(rights)) {
-      const args = ['auth', 'can-i', '-n', dns.namespace, asAutoscaler(dns), ...action.split(' ')];
-      expect(`${action}: ${(await cluster.tryKubectl(args)).stdout.trim()}`).toBe(`${action}: ${answer}`);
-    }
-  });
+  test.concurrent(
+    'the autoscaler may count nodes, read its settings and scale this Deployment, and no more',
+    async () => {
+      const dns = new Dns(cluster, 'rights');
+      await dns.apply({ autoscaler: true });
+      const rights = {
+        'list nodes': 'yes',
+        'watch nodes': 'yes',
+        'get configmaps/coredns-autoscaler': 'yes',
+        'get deployments/coredns --subresource=scale': 'yes',
+        'update deployments/coredns --subresource=scale': 'yes',
+        'update deployments/coredns --subresource=scale -n kube-system': 'no',
+        'update deployments/other --subresource=scale': 'no',
+        'update deployments/coredns': 'no',
+        'get configmaps/other': 'no',
+        'get secrets': 'no',
+        'update nodes': 'no',
+      };
+      const answers = Object.keys(rights).map(async (action) => {
+        const args = ['auth', 'can-i', '-n', dns.namespace, asAutoscaler(dns), ...action.split(' ')];
+        return [action, (await cluster.tryKubectl(args)).stdout.trim()];
+      });
+      expect(Object.fromEntries(await Promise.all(answers))).toEqual(rights);
+    },
+  );
 });
 
 describe('what the API server admits', () => {
   const anyIpv6 = expect.stringMatching(/^fd00:10:96:/);
-  test.each([
+  test.concurrent.each([
     [
       'both',
       { clusterIP: '10.96.1.1', service: { secondaryClusterIP: 'fd00:10:96::a' } },
@@ -108,7 +113,7 @@ describe('what the API server admits', () => {
     expect((await dns.get('service/kube-dns')).spec.clusterIPs).toEqual(addresses);
   });
 
-  test('a Service for outside clients, and a NetworkPolicy', async () => {
+  test.concurrent('a Service for outside clients, and a NetworkPolicy', async () => {
     const dns = new Dns(cluster, 'outside');
     const settings = {
       type: 'LoadBalancer',
@@ -124,7 +129,7 @@ describe('what the API server admits', () => {
     expect((await dns.get('networkpolicy/coredns')).spec.ingress).toHaveLength(2);
   });
 
-  describeWithCrds('with the Prometheus Operator', () => {
+  describe('with the Prometheus Operator', () => {
     test('a ServiceMonitor that selects the metrics Service alone', async () => {
       await cluster.installCrds('servicemonitor');
       const dns = new Dns(cluster, 'monitored');
@@ -135,5 +140,8 @@ describe('what the API server admits', () => {
     });
   });
 });
+
+test('kubeadm upgrade refuses our CoreDNS, and the flag in the warning gets past that', () =>
+  testKubeadmUpgrade(cluster));
 
 describe('the real program', () => testProgram(cluster));

@@ -1,8 +1,22 @@
-import { testAnswers } from '../coredns/cluster/answers';
-import { testChanges } from '../coredns/cluster/changes';
-import { useCluster } from './harness';
+import { testAnswers } from './coredns/answers';
+import { testAutoscaler } from './coredns/autoscaler';
+import { testChanges } from './coredns/changes';
+import { testHighPort } from './coredns/high-port';
+import { testNewerAnswers } from './coredns/newer-answers';
+import { CURRENT_VERSION } from './coredns/support';
+import { useUpstreams } from './coredns/upstreams';
+import { describeWithPrograms, useCluster } from './harness';
 
-const cluster = useCluster({ nodes: ['cp1', 'w1'] });
+const cluster = useCluster({ nodes: ['cp1', 'worker1'], images: ['coredns', 'coredns-1.8.4'] });
+const upstreams = useUpstreams(cluster);
 
-describe('answers of CoreDNS 1.8.4', () => testAnswers(cluster));
-describe('changes to a running CoreDNS', () => testChanges(cluster));
+// One block, because only the tests of one block run at the same time. Those that wait longest come first.
+describe('a running CoreDNS', () => {
+  testChanges(cluster);
+  testHighPort(cluster);
+  for (const version of new Set([CURRENT_VERSION, '1.8.4'])) testAnswers(cluster, upstreams, version);
+});
+
+describeWithPrograms(['coredns'], 'answers that need a current CoreDNS', () => testNewerAnswers(cluster, upstreams));
+
+describeWithPrograms(['cluster-proportional-autoscaler'], 'the DNS autoscaler', () => testAutoscaler(cluster));

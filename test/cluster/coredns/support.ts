@@ -1,30 +1,25 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { buildSync } from 'esbuild';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { renderCoreDns } from '../../../src/addons/coredns';
-import { type Cluster, eventually } from '../../cluster/harness';
-import { snippet } from '../support';
+import { snippet } from '../../coredns/support';
+import { type Cluster, eventually, programVersion } from '../harness';
+import { shellIn } from './shell';
 
-export const soon = <T>(check: () => T | Promise<T>) => eventually(check, { timeoutMs: 90_000 });
+export const API_NAME = 'kubernetes.default.svc.cluster.local';
+export const CURRENT_VERSION = programVersion('coredns');
+
+export const APPLY_MODES = [
+  { mode: 'plain', flags: [] },
+  { mode: 'server-side', flags: ['--server-side', '--force-conflicts'] },
+];
+
+export const soon = <T>(check: () => T | Promise<T>, intervalMs = 1000) =>
+  eventually(check, { timeoutMs: 90_000, intervalMs });
 
 const KINDS =
   'deployment,daemonset,hpa,pdb,configmap,serviceaccount,service,role,rolebinding,clusterrole,clusterrolebinding';
 
-const commandFolders = new WeakMap<Cluster, string>();
 let lastAddress = 100;
-
-/** A folder that holds the real command. */
-function commandFolder(cluster: Cluster) {
-  if (!commandFolders.has(cluster)) {
-    const outfile = cluster.writeFile('kube-addons.js', '');
-    const entryPoints = [join(__dirname, '../../../src/cli/bin.ts')];
-    buildSync({ entryPoints, outfile, bundle: true, platform: 'node', define: { PACKAGE_VERSION: '"0"' } });
-    const script = `#!/bin/sh\nexec '${process.execPath}' '${outfile}' "$@"\n`;
-    writeFileSync(join(dirname(outfile), 'kube-addons'), script, { mode: 0o755 });
-    commandFolders.set(cluster, dirname(outfile));
-  }
-  return commandFolders.get(cluster)!;
-}
 
 /** A CoreDNS in a namespace of its own, so that many can share a cluster. */
 export class Dns {
@@ -33,15 +28,19 @@ export class Dns {
   constructor(
     private readonly cluster: Cluster,
     readonly namespace: string,
+    private readonly version = CURRENT_VERSION,
   ) {}
 
   private props(props: object): any {
     const { namespace, address: clusterIP } = this;
-    const usual = { version: '1.8.4', drainSeconds: 1, placement: { controlPlane: 'allow' } };
-    return { namespace, clusterIP, createNamespace: true, ...usual, resources: { qos: 'burstable' }, ...props };
+    const usual = { version: this.version, drainSeconds: 1, placement: { controlPlane: 'allow' } };
+    // Small, so that two nodes have room for every test's pods.
+    const resources = { qos: 'burstable', requests: { cpu: '10m', memory: '32Mi' } };
+    return { namespace, clusterIP, createNamespace: true, ...usual, resources, ...props };
   }
 
   kubectl = async (...args: string[]) => (await this.cluster.kubectl(['-n', this.namespace, ...args])).stdout;
+  createNamespace = () => this.cluster.kubectl(['create', 'namespace', this.namespace]);
   get = (what: string) => this.cluster.get(what, '-n', this.namespace);
   pods = () => this.cluster.pods('k8s-app=kube-dns', this.namespace);
   logs = () => this.kubectl('logs', '-l', 'k8s-app=kube-dns', '--tail=-1');
@@ -69,14 +68,11 @@ export class Dns {
 
   /** Runs the commands under a heading of the docs, with these props in addons.yaml. Gives the last one's output. */
   async follow(heading: string, props: object = {}) {
-    const commands = commandFolder(this.cluster);
-    const cwd = join(commands, this.namespace);
-    mkdirSync(cwd, { recursive: true });
-    writeFileSync(join(cwd, 'addons.yaml'), JSON.stringify({ coreDns: this.props(props) }));
+    const shell = shellIn(this.cluster, this.namespace);
+    writeFileSync(join(shell.folder, 'addons.yaml'), JSON.stringify({ coreDns: this.props(props) }));
     let output = '';
     for (const line of snippet(heading, 'sh').trim().replaceAll('kube-system', this.namespace).split('\n')) {
-      const argv = ['timeout', '120', 'bash', '-o', 'pipefail', '-c', `PATH='${commands}':$PATH; ${line}`];
-      output = (await this.cluster.run(argv, { cwd })).stdout;
+      output = (await shell.run(line)).stdout;
     }
     return output;
   }

@@ -1,56 +1,50 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Child, type Cluster, HOST_IP } from '../../cluster/harness';
-import { zoneText } from '../support';
-import { Dns, soon } from './support';
+import { zoneText } from '../../coredns/support';
+import { type Child, type Cluster, HOST_IP } from '../harness';
+import { API_NAME as API, Dns, soon } from './support';
+import { answering, answeringPlugin, at, serve, type Upstreams } from './upstreams';
 
-const API = 'kubernetes.default.svc.cluster.local';
-const PORTS = { node: 53, first: 5301, second: 5302, corp: 5303, slow: 5304, mortal: 5305, tls: 8853 };
-const at = (upstream: keyof typeof PORTS) => `${HOST_IP}:${PORTS[upstream]}`;
-const answering = (address: string, ttl = 60) => `template IN A {\n answer "{{ .Name }} ${ttl} IN A ${address}"\n }`;
-const answeringPlugin = (address: string) => ({
-  name: 'template',
-  args: ['IN', 'A'],
-  block: [{ name: 'answer', args: [`{{ .Name }} 60 IN A ${address}`] }],
-});
+let lastMortalPort = 5310;
 
-/** Each typed feature, shown by what the real program answers. */
-export function testAnswers(cluster: Cluster) {
-  const [typed, bare, caching, whole] = ['typed', 'bare', 'caching', 'whole'].map((name) => new Dns(cluster, name));
-  let upstreams: Child, mortal: Child, certificate: string;
-  const asked = (name: string) => upstreams.stdout.split('\n').filter((line) => line.includes(` ${name}. `));
+/** Each typed feature, shown by what one version of the real program answers. */
+export function testAnswers(cluster: Cluster, upstreams: Upstreams, version: string) {
+  const tag = version.replaceAll('.', '-');
+  const [typed, bare, caching, whole, k3s] = ['typed', 'bare', 'caching', 'whole', 'k3s'].map(
+    (name) => new Dns(cluster, `${name}-${tag}`, version),
+  );
+  const { asked } = upstreams;
+  // The upstreams serve every version, so a name whose queries are counted says whose it is.
+  const own = (name: string) => `${tag}.${name}`;
+  const mortalAddress = `${HOST_IP}:${++lastMortalPort}`;
+  let mortal: Child;
 
-  async function serve(name: string, blocks: Record<string, string>) {
-    const text = Object.entries(blocks)
-      .map(([key, body]) => `${key} {\n bind ${HOST_IP}\n log . "asked {name} {proto}"\n ${body}\n}\n`)
-      .join('');
-    const server = cluster.spawn(['coredns', '-conf', cluster.writeFile(name, text)]);
-    await server.waitForOutput(/CoreDNS-1\.8\.4/);
-    return server;
-  }
+  // Not a hook, so that the file's other tests run meanwhile.
+  let installed: Promise<void> | undefined;
+  const shows = (title: string, body: () => Promise<void>) =>
+    test.concurrent(`CoreDNS ${version}: ${title}`, () => (installed ??= install()).then(body));
 
-  beforeAll(async () => {
-    const key = cluster.writeFile('dns.key', '');
-    certificate = cluster.writeFile('dns.crt', '');
-    await cluster.run(
-      'openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=dns.example ' +
-        `-addext subjectAltName=DNS:dns.example -keyout ${key} -out ${certificate}`,
-    );
-    upstreams = await serve('upstreams', {
-      [`.:${PORTS.node}`]: answering('192.0.2.100'),
-      [`.:${PORTS.first}`]: answering('192.0.2.1'),
-      [`.:${PORTS.second}`]: answering('192.0.2.2'),
-      [`.:${PORTS.corp}`]: `${answering('192.0.2.3')}\n template IN PTR {\n answer "{{ .Name }} 60 IN PTR pc.corp.example."\n }`,
-      [`.:${PORTS.slow}`]: 'erratic {\n delay 1 1500ms\n }',
-      [`tls://.:${PORTS.tls}`]: `tls ${certificate} ${key}\n ${answering('192.0.2.8')}`,
+  async function install() {
+    const { certificate, key } = upstreams;
+    mortal = await serve(cluster, `mortal-${tag}`, {
+      [mortalAddress.replace(HOST_IP, '.')]: answering('192.0.2.5', 5),
     });
-    mortal = await serve('mortal', { [`.:${PORTS.mortal}`]: answering('192.0.2.5', 5) });
-
-    for (const { namespace } of [typed, whole]) await cluster.kubectl(['create', 'namespace', namespace]);
+    const configMap = ({ namespace }: Dns, name: string, data: object) => ({
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { name, namespace },
+      data,
+    });
+    const NodeHosts = '192.0.2.31 node.example';
+    const custom = { 'a.server': `custom.example:53 {\n ${answering('192.0.2.32')}\n}` };
+    await Promise.all([typed, whole, k3s].map((dns) => dns.createNamespace()));
     await typed.kubectl('create', 'secret', 'tls', 'serving', `--cert=${certificate}`, `--key=${key}`);
-    await whole.kubectl('create', 'configmap', 'nodes', '--from-literal=NodeHosts=192.0.2.31 node.example');
-    const custom = `a.server=custom.example:53 {\n ${answering('192.0.2.32')}\n}`;
-    await whole.kubectl('create', 'configmap', 'custom', `--from-literal=${custom}`);
+    await cluster.apply([
+      configMap(whole, 'nodes', { NodeHosts }),
+      configMap(whole, 'custom', custom),
+      configMap(k3s, 'coredns', { NodeHosts }),
+      configMap(k3s, 'coredns-custom', { ...custom, 'a.override': `rewrite name override.example ${API}` }),
+    ]);
 
     const overTls = { servers: [`tls://${at('tls')}`], tlsCaFile: '/etc/coredns/ca.pem' };
     const both = [at('first'), at('second')];
@@ -65,7 +59,7 @@ export function testAnswers(cluster: Cluster) {
           'tcp.example': { servers: [at('corp')], transport: 'force_tcp' },
           'udp.example': { servers: [at('corp')], transport: 'prefer_udp' },
           'slow.example': { servers: [at('slow')], maxConcurrent: 1 },
-          'mortal.example': [at('mortal')],
+          'mortal.example': [mortalAddress],
           'secure.example': { ...overTls, tlsServerName: 'dns.example' },
           'impostor.example': { ...overTls, tlsServerName: 'other.example' },
         },
@@ -106,7 +100,7 @@ export function testAnswers(cluster: Cluster) {
       caching.install({
         replicas: 1,
         podRecords: 'disabled',
-        stubDomains: { 'mortal.example': [at('mortal')] },
+        stubDomains: { 'mortal.example': [mortalAddress] },
         cache: { ttlSeconds: 40, prefetch: 1, serveStaleSeconds: 600 },
       }),
       whole.install({
@@ -126,23 +120,24 @@ export function testAnswers(cluster: Cluster) {
         volumes: [{ name: 'custom', configMap: { name: 'custom' } }],
         volumeMounts: [{ name: 'custom', mountPath: '/etc/coredns/custom', readOnly: true }],
       }),
+      k3s.install({ replicas: 1, k3sFiles: true, hosts: { 'fixed.example': '192.0.2.10' } }),
     ]);
-    for (const dns of [typed, bare, caching, whole]) await soon(() => dns.dig('warm.example'));
-  });
+    await Promise.all([typed, bare, caching, whole, k3s].map((dns) => soon(() => dns.dig('warm.example'))));
+  }
 
-  test.concurrent('prefetch refreshes a name before it expires', async () => {
-    expect((await caching.dig('popular.example')).ttls).toEqual([40]);
+  shows('prefetch refreshes a name before it expires', async () => {
+    expect((await caching.dig(own('popular.example'))).ttls).toEqual([40]);
     await sleep(30_000);
     // The last tenth of the time to live. An expired answer would have 0.
     const lastTtl = await soon(async () => {
-      const [ttl] = (await caching.dig('popular.example')).ttls;
+      const [ttl] = (await caching.dig(own('popular.example'))).ttls;
       return ttl <= 4 && ttl;
-    });
+    }, 300);
     expect(lastTtl).toBeGreaterThan(0);
-    await soon(() => expect(asked('popular.example')).toHaveLength(2));
+    await soon(() => expect(asked(own('popular.example'))).toHaveLength(2));
   });
 
-  test.concurrent('serve-stale answers after the upstream has gone, where a plain cache fails', async () => {
+  shows('serve-stale answers after the upstream has gone, where a plain cache fails', async () => {
     for (const dns of [caching, typed]) expect(await dns.answers('a.mortal.example')).toEqual(['192.0.2.5']);
     await mortal.stop();
     await sleep(7000);
@@ -150,7 +145,7 @@ export function testAnswers(cluster: Cluster) {
     expect(await soon(() => typed.dig('a.mortal.example'))).toMatchObject({ status: 'SERVFAIL' });
   });
 
-  test.concurrent.each([
+  for (const [what, name, type, data] of [
     ['a Service', API, 'A', '10.96.0.1'],
     ["a Service's address", '1.0.96.10.in-addr.arpa', 'PTR', `${API}.`],
     ['any pod name', '10-9-9-9.default.pod.cluster.local', 'A', '10.9.9.9'],
@@ -169,12 +164,14 @@ export function testAnswers(cluster: Cluster) {
     ['a zone file', 'www.zone.example', 'A', '192.0.2.20'],
     ['a server block', 'a.block.example', 'A', '192.0.2.21'],
     ["a server block's second zone", 'a.block.test', 'A', '192.0.2.21'],
-  ])('%s is answered under the name that was asked', async (_, name, type, data) => {
-    const { stdout } = await cluster.run(['dig', `@${typed.address}`, name, type, '+noall', '+answer']);
-    expect(stdout.trim().split(/\s+/)).toEqual([`${name}.`, expect.any(String), 'IN', type, data]);
-  });
+  ]) {
+    shows(`${what} is answered under the name that was asked`, async () => {
+      const { stdout } = await cluster.run(['dig', `@${typed.address}`, name, type, '+noall', '+answer']);
+      expect(stdout.trim().split(/\s+/)).toEqual([`${name}.`, expect.any(String), 'IN', type, data]);
+    });
+  }
 
-  test.concurrent('sequential keeps to the first upstream, and round_robin takes turns', async () => {
+  shows('sequential keeps to the first upstream, and round_robin takes turns', async () => {
     const ask = async (domain: string) => {
       const digits: string[] = [];
       for (let n = 0; n < 8; n++) digits.push((await typed.answers(`n${n}.${domain}`))[0].at(-1)!);
@@ -184,42 +181,44 @@ export function testAnswers(cluster: Cluster) {
     expect(['12121212', '21212121']).toContain(await ask('turns.example'));
   });
 
-  test.concurrent('transport overrides the protocol that the client used', async () => {
-    await typed.dig('a.tcp.example');
-    await typed.dig('a.udp.example', { tcp: true });
-    await soon(() => expect([...asked('a.tcp.example'), ...asked('a.udp.example')].join()).toMatch(/ tcp,.* udp$/));
+  shows('transport overrides the protocol that the client used', async () => {
+    await typed.dig(own('a.tcp.example'));
+    await typed.dig(own('a.udp.example'), { tcp: true });
+    await soon(() =>
+      expect([...asked(own('a.tcp.example')), ...asked(own('a.udp.example'))].join()).toMatch(/ tcp,.* udp$/),
+    );
   });
 
-  test.concurrent('an upstream with a certificate for another name is not trusted', async () => {
+  shows('an upstream with a certificate for another name is not trusted', async () => {
     expect(await soon(() => typed.dig('a.impostor.example'))).toMatchObject({ status: 'SERVFAIL' });
     expect(asked('a.impostor.example')).toEqual([]);
   });
 
-  test.concurrent('queries past maxConcurrent are refused', async () => {
+  shows('queries past maxConcurrent are refused', async () => {
     const { stdout } = await cluster.run(`for n in 1 2 3; do dig @${typed.address} $n.slow.example & done; wait`);
     expect(stdout).toContain('status: REFUSED');
     expect(stdout).toContain('status: NOERROR');
   });
 
-  test.concurrent("the cache spares the upstream, and without one the node's resolver gets every query", async () => {
+  shows("the cache spares the upstream, and without one the node's resolver gets every query", async () => {
     for (let n = 0; n < 2; n++) {
-      expect((await typed.dig('cached.example')).ttls[0]).toBeLessThanOrEqual(30);
-      expect(await bare.dig('uncached.example')).toMatchObject({ answers: ['192.0.2.100'], ttls: [60] });
+      expect((await typed.dig(own('cached.example'))).ttls[0]).toBeLessThanOrEqual(30);
+      expect(await bare.dig(own('uncached.example'))).toMatchObject({ answers: ['192.0.2.100'], ttls: [60] });
     }
-    await soon(() => expect(asked('uncached.example')).toHaveLength(2));
-    expect(asked('cached.example')).toHaveLength(1);
+    await soon(() => expect(asked(own('uncached.example'))).toHaveLength(2));
+    expect(asked(own('cached.example'))).toHaveLength(1);
   });
 
-  test.concurrent('clusterDomain renames Services, and podRecords decides which pods have names', async () => {
+  shows('clusterDomain renames Services, and podRecords decides which pods have names', async () => {
     expect(await bare.answers('kubernetes.default.svc.k8s.example')).toEqual(['10.96.0.1']);
     const { podIP } = (await bare.pods())[0].status;
-    const pod = `${podIP.replaceAll('.', '-')}.bare.pod`;
+    const pod = `${podIP.replaceAll('.', '-')}.${bare.namespace}.pod`;
     await soon(async () => expect(await bare.answers(`${pod}.k8s.example`)).toEqual([podIP]));
-    expect((await bare.dig('10-9-9-9.bare.pod.k8s.example')).status).toBe('NXDOMAIN');
+    expect((await bare.dig(`10-9-9-9.${bare.namespace}.pod.k8s.example`)).status).toBe('NXDOMAIN');
     expect((await caching.dig(`${pod}.cluster.local`)).status).toBe('NXDOMAIN');
   });
 
-  test.concurrent('queries are logged by class and in the given format', async () => {
+  shows('queries are logged by class and in the given format', async () => {
     await typed.dig('found.example');
     for (const name of ['no.default.svc.cluster.local', 'no.zone.example']) {
       await typed.dig(name);
@@ -229,27 +228,38 @@ export function testAnswers(cluster: Cluster) {
     await soon(async () => expect(await bare.logs()).toContain('A IN warm.example.'));
   });
 
-  test.concurrent('metrics are served unless they are off', async () => {
+  shows('metrics are served unless they are off', async () => {
     expect((await cluster.request(`http://${typed.address}:9153/metrics`)).body).toContain('coredns_dns_requests');
     const url = `http://${(await bare.pods())[0].status.podIP}:9153/metrics`;
     await expect(cluster.request(url)).rejects.toThrow('status 7');
   });
 
-  test.concurrent('a plugin takes effect, and other ports and TLS are served through the Service', async () => {
+  shows('a plugin takes effect, and other ports and TLS are served through the Service', async () => {
     expect((await typed.dig('other.example', { type: 'MX' })).status).toBe('REFUSED');
     expect(await typed.answers('other.example', { port: 5353 })).toEqual(['192.0.2.22']);
-    const overTls = [`+tls-ca=${certificate}`, '+tls-hostname=dns.example', '+short'];
+    const overTls = [`+tls-ca=${upstreams.certificate}`, '+tls-hostname=dns.example', '+short'];
     expect((await cluster.run(['dig', `@${typed.address}`, 'other.example', ...overTls])).stdout).toBe('192.0.2.23\n');
   });
 
-  test.concurrent('a whole Corefile serves with its own probe ports, imports and variables', async () => {
+  shows('a whole Corefile serves with its own probe ports, imports and variables', async () => {
     expect(await whole.answers(API)).toEqual(['10.96.0.1']);
     expect(await whole.answers('other.example')).toEqual(['192.0.2.2']);
     expect(await whole.answers('a.custom.example')).toEqual(['192.0.2.32']);
     expect(await whole.answers('node.example')).toEqual(['192.0.2.31']);
   });
 
-  test.concurrent('a file from a ConfigMap is followed without a rollout', async () => {
+  shows("k3sFiles serves the nodes' names and both kinds of addition, beside hosts", async () => {
+    const names = ['node', 'a.custom', 'override', 'fixed', 'other'].map((name) => `${name}.example`);
+    expect((await Promise.all(names.map((name) => k3s.answers(name)))).flat()).toEqual([
+      '192.0.2.31',
+      '192.0.2.32',
+      '10.96.0.1',
+      '192.0.2.10',
+      '192.0.2.100',
+    ]);
+  });
+
+  shows('a file from a ConfigMap is followed without a rollout', async () => {
     const data = { NodeHosts: '192.0.2.31 node.example\n192.0.2.33 new.example\n' };
     await whole.kubectl('patch', 'configmap', 'nodes', '-p', JSON.stringify({ data }));
     await soon(async () => expect(await whole.answers('new.example')).toEqual(['192.0.2.33']));

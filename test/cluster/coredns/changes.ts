@@ -1,11 +1,12 @@
-import type { Cluster } from '../../cluster/harness';
+import { snippet } from '../../coredns/support';
+import type { Cluster } from '../harness';
+import { isReady } from '../support/stack';
 import { Dns, soon } from './support';
 
 const edition = (n: number) => ({ hosts: { 'edition.example': `192.0.2.${n}` } });
 // A value that only CoreDNS can judge.
 const BROKEN = { ...edition(99), plugins: [{ name: 'bufsize', args: [1] }] };
 
-const isReady = (pod) => pod.status.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True');
 const isBroken = (pod) => pod.metadata.annotations['files.kube-addons/Corefile'].includes('bufsize');
 const hasCrashed = (pod) => pod.status.containerStatuses?.[0].lastState.terminated?.exitCode === 1;
 const nameOf = (pod) => pod.metadata.name;
@@ -68,6 +69,33 @@ export function testChanges(cluster: Cluster) {
     await serves(dns, 1);
   });
 
+  test.concurrent('a Corefile that stays in its ConfigMap is reloaded after an edit, by the same pod', async () => {
+    const dns = new Dns(cluster, 'followed');
+    const write = (n: number) => {
+      const Corefile = `. {\n health\n ready\n kubernetes cluster.local\n reload 2s\n hosts {\n 192.0.2.${n} edition.example\n }\n}\n`;
+      const metadata = { name: 'coredns', namespace: dns.namespace };
+      return cluster.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { Corefile } });
+    };
+    await dns.createNamespace();
+    await write(1);
+    await dns.install({ replicas: 1, corefile: { configMap: 'coredns' }, port: 1053 });
+    const before = (await dns.pods()).map(nameOf);
+    await serves(dns, 1);
+    await write(2);
+    await serves(dns, 2);
+    expect((await dns.pods()).map(nameOf)).toEqual(before);
+  });
+
+  test.concurrent('a resolver on the loopback address ends CoreDNS with the line that the docs show', async () => {
+    const dns = new Dns(cluster, 'loop');
+    const files = { 'resolv.conf': 'nameserver 127.0.0.53\n' };
+    await dns.apply({ replicas: 1, files, upstreams: ['/etc/coredns/resolv.conf'] });
+    const withoutPort = (text: string) => text.replace(/127\.0\.0\.\d+:\d+/, '');
+    const [shown] = snippet('Pods crash with "Loop detected"', 'text').split(', see');
+    await soon(async () => expect(withoutPort(await dns.logs())).toContain(withoutPort(shown)));
+    await dns.kubectl('delete', 'deployment/coredns');
+  });
+
   test.concurrent('a limit: a DaemonSet replaces a deleted pod from the broken template', async () => {
     const dns = new Dns(cluster, 'daemons');
     await dns.install({ ...edition(1), kind: 'DaemonSet' });
@@ -93,7 +121,9 @@ export function testChanges(cluster: Cluster) {
     await dns.kubectl('delete', 'pod', old);
     await soon(async () => {
       const replacement = (await dns.pods()).find((pod) => !isBroken(pod));
-      expect(await dns.kubectl('logs', nameOf(replacement))).toMatch(/pods is forbidden[^]*Still waiting on/);
+      expect(await dns.kubectl('logs', nameOf(replacement))).toMatch(
+        /pods is forbidden[^]*(Still waiting on|Plugins not ready)/,
+      );
       expect(isReady(replacement)).toBe(false);
     });
 

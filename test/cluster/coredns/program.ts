@@ -1,19 +1,20 @@
 import fc from 'fast-check';
-import type { Cluster } from '../../cluster/harness';
-import { NEWER_LINES, OLD_LINES, PATTERNS, trickyText, UNREADABLE, WRITABLE_WORDS } from '../samples';
-import { corefileOf, errors } from '../support';
+import { type Cluster, programPath } from '../harness';
+import { NEWER_LINES, OLD_LINES, PATTERNS, trickyText, UNREADABLE, WRITABLE_WORDS } from '../../coredns/samples';
+import { corefileOf, errors, verbatim } from '../../coredns/support';
+import { CURRENT_VERSION } from './support';
 
-/** Holds the real program to the samples that our own reader and checks are tested with. */
+/** Holds the oldest accepted CoreDNS to the samples that our own reader and checks are tested with. */
 export function testProgram(cluster: Cluster) {
   let runs = 0;
 
   /** Why CoreDNS refuses a Corefile, or `started`. */
-  async function outcome(text: string) {
+  async function outcome(text: string, program = programPath('coredns-1.8.4')) {
     const file = cluster.writeFile(`Corefile-${++runs}`, text);
-    const server = cluster.spawn(['coredns', '-conf', file, '-dns.port', `${20_000 + runs}`], {
+    const server = cluster.spawn([program, '-conf', file, '-dns.port', `${20_000 + runs}`], {
       env: { SECRET: 'leaked' },
     });
-    const hasStarted = await server.waitForOutput(/CoreDNS-1\.8\.4/).then(Boolean, () => false);
+    const hasStarted = await server.waitForOutput(/CoreDNS-\d/).then(Boolean, () => false);
     const { stderr } = await server.stop();
     return hasStarted ? 'started' : stderr;
   }
@@ -26,12 +27,16 @@ export function testProgram(cluster: Cluster) {
   test('each value that we accept reaches a plugin as one unchanged argument', async () => {
     const generated = fc.sample(trickyText, { seed: 53, numRuns: 250 }).filter((it) => !errors(asArgument(it)).length);
     expect(generated.length).toBeGreaterThan(50);
-    for (const word of new Set([...WRITABLE_WORDS, ...generated])) {
-      expect(await heard(corefileOf(asArgument(word)))).toBe(word);
-    }
+    const waiting = [...new Set([...WRITABLE_WORDS, ...generated])];
+    const worker = async () => {
+      for (let word; (word = waiting.pop()) !== undefined;) {
+        expect(await heard(corefileOf(asArgument(word)))).toBe(word);
+      }
+    };
+    await Promise.all([worker(), worker(), worker()]);
   });
 
-  test.each([
+  test.concurrent.each([
     ['{$SECRET}', 'invalid log file: leaked'],
     ['{%SECRET%}', 'invalid log file: leaked'],
     ['}', "Unexpected '}'"],
@@ -41,19 +46,26 @@ export function testProgram(cluster: Cluster) {
     expect(await outcome(block(`errors "${word}"`))).toContain(complaint);
   });
 
-  test.each(UNREADABLE)('%j is refused', async (text) => {
+  test.concurrent.each(UNREADABLE)('%j is refused', async (text) => {
     expect(await outcome(text)).toMatch(/Corefile-\d+:\d+ - |^plugin\//);
   });
 
-  test.each(NEWER_LINES)('%j is refused', async (line) => {
+  test.concurrent.each(NEWER_LINES)('%j is refused', async (line) => {
     expect(await outcome(block(line))).toMatch(/Unknown directive|plugin\//);
   });
 
-  test.each(OLD_LINES)('%j starts', async (line) => {
+  test.concurrent.each(OLD_LINES)('%j starts', async (line) => {
     expect(await outcome(block(line))).toBe('started');
   });
 
-  test.each(PATTERNS)('a rewrite from %s to %s is valid: %s', async (from, to, isValid) => {
+  test('a view after the block without one stops CoreDNS exactly when we refuse it', async () => {
+    const view = block('view a {\n expr true\n }');
+    const corefile = verbatim('', view.replace(' bind 127.0.0.1\n', ''));
+    const starts = (await outcome(block('whoami') + view, programPath('coredns'))) === 'started';
+    expect(errors({ corefile, version: CURRENT_VERSION }).length === 0).toBe(starts);
+  });
+
+  test.concurrent.each(PATTERNS)('a rewrite from %s to %s is valid: %s', async (from, to, isValid) => {
     const expected = isValid ? /^started$/ : /plugin\/rewrite/;
     expect(await outcome(block(`rewrite stop name regex ${from} ${to} answer auto`))).toMatch(expected);
   });
