@@ -96,6 +96,17 @@ it('fleet: compiles, and gives each cluster its own DNS address and resolver', (
   ]);
 });
 
+it('own-addons: compiles, and gives an ingress controller in under 80 lines and a node agent', () => {
+  const { folder, npmRun } = projectOf('own-addons');
+  npmRun('build');
+  const { stdout, stderr } = npmRun('synth');
+  const result = { objects: parseAllDocuments(stdout).map((document) => document.toJS()) };
+  expect(stderr).toBe('');
+  expect(workloadsOf(result).map(nodeAffinityOf)).toEqual([REQUIRED, undefined]);
+  expect(only(result, 'IngressClass').metadata.name).toBe('haproxy');
+  expect(read(folder, 'haproxy.ts').split('\n').length).toBeLessThan(80);
+});
+
 describe('the JSON Schema', () => {
   const isValid = new Ajv({ allowUnionTypes: true }).compile(JSON.parse(read(ROOT, 'lib/addons.schema.json')));
   const examples = readdirSync(join(ROOT, 'examples'), { withFileTypes: true })

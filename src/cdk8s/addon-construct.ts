@@ -1,37 +1,30 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { valueAt } from '../kube/json';
-import { formatProblem, type Problem } from '../kube/problems';
-import type { KubeObject } from '../kube/types';
+import { podTemplateOf } from '../kube/pod-spec';
+import { formatProblem, type Problem, refuse } from '../kube/problems';
+import type { KubeObject, PodSpec } from '../kube/types';
+import { joinCluster } from './cluster';
+import { PodSelectorView, ScalingTargetView, serviceView } from './plus';
 import { printWarning } from './report';
 
 /** An add-on that has been rendered and checked. */
-export interface Plan {
+export interface RenderedConstruct {
   roles: Record<string, KubeObject>;
   warnings: Problem[];
   /** The user's objects that the props name. */
   referenced: ApiObject[];
   hasPlacement: boolean;
+  hasReplicas: boolean;
+  distribution: unknown;
 }
 
-/** The plan behind each of our objects, by which `placeWorkloads` knows them. */
-export const PLANS = new WeakMap<ApiObject, Plan>();
+/** What is behind each of our objects, by which `placeWorkloads` knows them. */
+export const RENDERED = new WeakMap<ApiObject, RenderedConstruct>();
 
-/** A construct's id never reaches the cluster, so two that differ only in that would overwrite each other. */
-function twinErrors(addon: AddonConstruct): string[] {
-  const { chart, name } = addon.workload;
-  const twin = chart.node
-    .findAll()
-    .find(
-      (it): it is AddonConstruct =>
-        it instanceof AddonConstruct &&
-        it.workload.chart === chart &&
-        it.workload.name === name &&
-        it.namespace === addon.namespace,
-    );
-  return !twin || twin === addon
-    ? []
-    : [`and ${twin.node.path} both generate ${addon.namespace}/${name}. Give each its own name prop.`];
+export function podOf({ workload }: AddonConstruct): PodSpec | undefined {
+  const rendered = RENDERED.get(workload)?.roles.workload;
+  return rendered && podTemplateOf(rendered)?.spec;
 }
 
 /** What the constructs have in common. */
@@ -46,35 +39,71 @@ export abstract class AddonConstruct extends Construct {
   readonly serviceAccountName: string;
   /** The labels that select the workload's pods. */
   readonly selector: Readonly<Record<string, string>>;
-  /** What is likely to go wrong. Each has been printed once to standard error. */
+  /** What is likely to go wrong. It is complete once the app is synthesized. Each is printed once to standard error. */
   readonly warnings: readonly string[];
 
-  protected constructor(scope: Construct, id: string, plan: Plan) {
+  protected constructor(scope: Construct, id: string, rendered: RenderedConstruct) {
     super(scope, id);
     this.objects = Object.fromEntries(
-      Object.entries(plan.roles).map(([role, object]) => {
+      Object.entries(rendered.roles).map(([role, object]) => {
         const child = new ApiObject(this, role, object);
         // cdk8s gives the chart's namespace to every object that has none, whether its kind has namespaces or not.
         if (object.metadata.namespace === undefined) Object.assign(child.metadata, { namespace: undefined });
-        PLANS.set(child, plan);
+        RENDERED.set(child, rendered);
         return [role, child];
       }),
     );
     this.workload = this.node.findChild('workload') as ApiObject;
     this.node.defaultChild = this.workload;
     this.namespace = String(this.workload.metadata.namespace);
-    const spec = valueAt(plan.roles, ['workload', 'spec']);
+    const spec = valueAt(rendered.roles, ['workload', 'spec']);
     this.serviceAccountName = String(valueAt(spec, ['template', 'spec', 'serviceAccountName']) ?? 'default');
     this.selector = { ...(valueAt(spec, ['selector', 'matchLabels']) as object) };
-    this.warnings = plan.warnings.map(formatProblem);
 
     // Without this, a Secret made before the construct, or a user's dependency on one child, would precede it.
-    const { namespace } = this.objects;
-    for (const object of namespace ? [...plan.referenced, ...Object.values(this.objects)] : []) {
+    const namespace =
+      this.objects.namespace ??
+      rendered.referenced.find(({ kind, name }) => kind === 'Namespace' && name === this.namespace);
+    for (const object of namespace ? [...rendered.referenced, ...Object.values(this.objects)] : []) {
       const isInside = object.chart === namespace?.chart && object.metadata.namespace === this.namespace;
-      if (isInside) object.addDependency(namespace);
+      if (isInside && object !== namespace) object.addDependency(namespace);
     }
-    this.node.addValidation({ validate: () => twinErrors(this) });
-    for (const warning of plan.warnings) printWarning({ file: this.node.path, ...warning });
+
+    const warnings: string[] = [];
+    const warn = (problem: Problem): void => {
+      if (warnings.includes(formatProblem(problem))) return;
+      warnings.push(formatProblem(problem));
+      printWarning({ file: this.node.path, ...problem });
+    };
+    this.warnings = warnings;
+    rendered.warnings.forEach(warn);
+    const { roles, distribution } = rendered;
+    joinCluster({
+      construct: this,
+      objects: Object.values(roles),
+      distribution,
+      warn: (id, message) => warn({ id, path: [], message }),
+    });
+  }
+
+  // The type of each view is inferred from the place where it is used, so any version of cdk8s-plus fits.
+
+  /** For where cdk8s-plus reads a Service's name and ports, such as `IngressBackend.fromService`. */
+  asService<Service>(): Service {
+    const service = RENDERED.get(this.workload)?.roles.service;
+    return serviceView(
+      service ?? refuse('no-effect', 'has no Service in front of its pods.', { file: this.node.path }),
+    ) as Service;
+  }
+
+  /** For where cdk8s-plus takes pods: a Service's selector, a policy's peer, or `scheduling.colocate` and `separate`. */
+  asPodSelector<Pods>(): Pods {
+    return (this.node.tryFindChild('Pods') ?? new PodSelectorView(this, 'Pods', this.selector, this.namespace)) as Pods;
+  }
+
+  /** For the `target` of a cdk8s-plus `HorizontalPodAutoscaler`, which then decides the number of pods. */
+  asScalingTarget<Target>(): Target {
+    const { roles, hasReplicas } = RENDERED.get(this.workload) as RenderedConstruct;
+    return new ScalingTargetView(this.workload, roles.workload as KubeObject, hasReplicas) as Target;
   }
 }

@@ -2,10 +2,10 @@ import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { coreDns } from '../addons/coredns';
 import { valueAt } from '../kube/json';
-import { AddonConstruct } from './addon-construct';
-import { allowDnsEgress } from './dns-egress';
-import { planAddon } from './plan';
+import { AddonConstruct, podOf } from './addon-construct';
+import { addPolicies, peerOf } from './policies';
 import type { CoreDnsProps, PodSelection } from './props';
+import { renderConstruct } from './render';
 
 /**
  * A cluster's DNS. It ignores the chart's namespace, since it has to replace the CoreDNS that the cluster came with.
@@ -19,11 +19,11 @@ export class CoreDns extends AddonConstruct {
   readonly clusterIP: string | undefined;
 
   constructor(scope: Construct, id: string, props: CoreDnsProps = {}) {
-    const plan = planAddon(coreDns, { scope, id, props, followsChart: false });
-    super(scope, id, plan);
+    const rendered = renderConstruct(coreDns, scope, id, props);
+    super(scope, id, rendered);
     this.service = this.node.findChild('service') as ApiObject;
     this.serviceName = this.service.name;
-    this.clusterIP = valueAt(plan.roles, ['service', 'spec', 'clusterIP']) as string | undefined;
+    this.clusterIP = valueAt(rendered.roles, ['service', 'spec', 'clusterIP']) as string | undefined;
   }
 
   /**
@@ -34,6 +34,13 @@ export class CoreDns extends AddonConstruct {
    * @returns The policy for each namespace that the pods are in.
    */
   allowLookupsFrom(pods: PodSelection): ApiObject[] {
-    return allowDnsEgress(pods, { name: this.workload.name, namespace: this.namespace, selector: this.selector });
+    // A policy sees the port of the pod, not that of the Service.
+    const port = podOf(this)?.containers[0]?.ports?.find(({ name }) => name === 'dns')?.containerPort ?? 53;
+    const egress = [{ to: [peerOf(this)], ports: ['UDP', 'TCP'].map((protocol) => ({ protocol, port })) }];
+    return addPolicies(pods, this, {
+      method: 'allowLookupsFrom',
+      purpose: 'lookups',
+      spec: { policyTypes: ['Egress'], egress },
+    });
   }
 }

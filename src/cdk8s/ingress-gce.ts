@@ -2,8 +2,8 @@ import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { ingressGce } from '../addons/ingress-gce';
 import { AddonConstruct } from './addon-construct';
-import { planAddon } from './plan';
 import type { IngressGceProps } from './props';
+import { renderConstruct } from './render';
 
 /**
  * Google's load balancer controller, for a cluster that you run on Compute Engine. Throws an `InputError` that lists
@@ -15,7 +15,7 @@ export class IngressGce extends AddonConstruct {
   readonly defaultBackendServiceName: string;
 
   constructor(scope: Construct, id: string, props: IngressGceProps) {
-    super(scope, id, planAddon(ingressGce, { scope, id, props, followsChart: true }));
+    super(scope, id, renderConstruct(ingressGce, scope, id, props));
     this.defaultBackendService = this.node.findChild('defaultBackendService') as ApiObject;
     this.defaultBackendServiceName = this.defaultBackendService.name;
   }

@@ -3,7 +3,7 @@ import type { Size } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type * as plain from '../schema/props';
 
-/** A cdk8s-plus Secret, ConfigMap or ServiceAccount, new or imported by name, or an `ApiObject` of such a kind. */
+/** A cdk8s-plus Secret, ConfigMap, ServiceAccount or Namespace, new or imported by name, or an `ApiObject` of such a kind. */
 export interface ObjectReference extends IConstruct {
   readonly kind: string;
   readonly name: string;
@@ -45,7 +45,10 @@ export interface DnsAutoscalerProps extends Omit<plain.DnsAutoscalerProps, 'reso
   readonly resources?: ResourcesProps;
 }
 
-export interface CoreDnsProps extends AddonProps, Omit<plain.CoreDnsProps, keyof AddonProps | 'autoscaler' | 'files'> {
+export interface CoreDnsProps
+  extends AddonProps, Omit<plain.CoreDnsProps, keyof AddonProps | 'namespace' | 'autoscaler' | 'files'> {
+  /** Omitted: the distribution's, whatever the chart's is. */
+  readonly namespace?: string | ObjectReference;
   /** Scale with the size of the cluster. Omitted: a fixed number of pods. */
   readonly autoscaler?: boolean | DnsAutoscalerProps;
   /** Files beside the Corefile, by name: their text, or the ConfigMap that holds them. Omitted: none. */
@@ -57,9 +60,12 @@ export interface TlsProps extends Omit<plain.TlsProps, 'secretName'> {
   readonly secretName?: string | ObjectReference;
 }
 
-export interface TraefikProps extends AddonProps, Omit<plain.TraefikProps, keyof AddonProps | 'namespace' | 'tls'> {
+export interface TraefikProps
+  extends AddonProps, Omit<plain.TraefikProps, keyof AddonProps | 'namespace' | 'watchNamespaces' | 'tls'> {
+  /** The only namespaces whose routes are served. Omitted: all of them. */
+  readonly watchNamespaces?: readonly (string | ObjectReference)[];
   /** Omitted: the chart's namespace or, if it has none, a new one with the add-on's name. */
-  readonly namespace?: string;
+  readonly namespace?: string | ObjectReference;
   /** How HTTPS is served. */
   readonly tls?: TlsProps;
 }
@@ -77,9 +83,17 @@ export interface DefaultBackendProps extends Omit<plain.DefaultBackendProps, 're
 export interface IngressGceProps
   extends AddonProps, Omit<plain.IngressGceProps, keyof AddonProps | 'namespace' | 'credentials' | 'defaultBackend'> {
   /** Omitted: the chart's namespace or, if it has none, a new one with the add-on's name. */
-  readonly namespace?: string;
+  readonly namespace?: string | ObjectReference;
   /** How the controller signs in to Google Cloud. */
   readonly credentials: GceCredentialsProps;
   /** Answers requests that match no rule, and has the same placement. */
   readonly defaultBackend: DefaultBackendProps;
+}
+
+export interface CustomAddonProps<Settings>
+  extends AddonProps, Omit<plain.DefinedAddonProps, keyof AddonProps | 'namespace'> {
+  /** Omitted: the chart's namespace or, if it has none, a new one with the add-on's name. */
+  readonly namespace?: string | ObjectReference;
+  /** What the add-on's own schema takes. */
+  readonly settings?: Settings;
 }

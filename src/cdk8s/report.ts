@@ -1,14 +1,9 @@
 import type { IConstruct } from 'constructs';
-import { formatProblem, InputError, type Problem } from '../kube/problems';
+import { formatProblem, mapProblems, type Problem } from '../kube/problems';
 
 /** Runs a step, and puts a construct's path in front of its problems, where a file's name would be. */
 export function within<T>(path: string, step: () => T): T {
-  try {
-    return step();
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(error.problems.map((problem) => ({ file: path || undefined, ...problem })));
-  }
+  return mapProblems(step, (problem) => ({ file: path || undefined, ...problem }));
 }
 
 /** The path that a construct is about to have. */

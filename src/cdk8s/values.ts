@@ -18,6 +18,8 @@ const KINDS = new Map([
   ['secretName', 'Secret'],
   ['configMap', 'ConfigMap'],
   ['serviceAccount', 'ServiceAccount'],
+  ['namespace', 'Namespace'],
+  ['watchNamespaces', 'Namespace'],
 ]);
 
 /** Props are never this deep unless they hold themselves. */
@@ -39,7 +41,7 @@ function nameOf({ path, target }: Reference, diagnostics: Diagnostics): unknown 
   const kind = KINDS.get(key ?? '');
   if (kind === undefined || target.kind !== kind) {
     const fix = kind ? `Give a ${kind}.` : 'Give a plain value, such as its name.';
-    diagnostics.error(path, `cannot be the ${target.kind ?? 'construct'} ${target.node.path}. ${fix}`);
+    diagnostics.error('wrong-type', path, `cannot be the ${target.kind ?? 'construct'} ${target.node.path}. ${fix}`);
     return undefined;
   }
   if (key === 'serviceAccount') return { name: target.name, create: false };
@@ -52,7 +54,7 @@ export function toPlainProps(props: unknown, diagnostics: Diagnostics): { plain:
   const references: Reference[] = [];
   const convert = (value: unknown, path: Path): unknown => {
     if (typeof value !== 'object' || value === null) return value;
-    if (path.length > DEEPEST) refuse('holds itself. Give plain values.', { path: path.slice(0, 1) });
+    if (path.length > DEEPEST) refuse('over-limit', 'holds itself. Give plain values.', { path: path.slice(0, 1) });
     if (Array.isArray(value)) return value.map((item, index) => convert(item, [...path, index]));
     if (!isRecord(value)) return value;
 
@@ -68,7 +70,7 @@ export function toPlainProps(props: unknown, diagnostics: Diagnostics): { plain:
       return name;
     }
     if (value instanceof Lazy) {
-      diagnostics.error(path, 'is a Lazy value, but props are checked at once. Give the value itself.');
+      diagnostics.error('wrong-type', path, 'is a Lazy value, but props are checked at once. Give the value itself.');
       return undefined;
     }
     // The Quantity and IntOrString of generated classes, in a volume or a patch, are read as cdk8s reads them.

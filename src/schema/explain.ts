@@ -78,6 +78,8 @@ function suggestKey(key: string, schema: Schema, parent: Schema | undefined): st
 function rightForm(expected: string, input: unknown, schema: Schema | undefined): string {
   if (expected === 'string')
     return Array.isArray(input) ? ' Give one value.' : typeof input === 'object' ? '' : ' Put it in quotes.';
+  const quoted = { number: /^-?\d+(?:\.\d+)?$/, int: /^-?\d+$/, boolean: /^(?:true|false)$/ }[expected];
+  if (typeof input === 'string' && quoted?.test(input)) return ' Remove the quotes.';
   if (expected !== 'object' || !schema || typeof input === 'object') return '';
   if (typeof input === 'boolean') return ' Write {} for the defaults, or remove the key to go without.';
   const fields = fieldsOf(schema);

@@ -8,6 +8,8 @@ import { mergeAffinity } from '../placement/merge';
 
 interface Instance {
   objects: readonly KubeObject[];
+  /** Its `cluster.distribution`. */
+  distribution?: unknown;
 }
 
 /** Something that two add-ons in one cluster would fight over. */
@@ -74,6 +76,16 @@ function sharedHostPort(a: Instance, b: Instance): number | undefined {
   return undefined;
 }
 
+/** k3s's ServiceLB gives a LoadBalancer Service its ports on every node. */
+function serviceLbPorts({ objects, distribution }: Instance): string[] {
+  return objects
+    .filter(
+      ({ kind, spec }) => distribution === 'k3s' && kind === 'Service' && valueAt(spec, ['type']) === 'LoadBalancer',
+    )
+    .flatMap(({ spec }) => (valueAt(spec, ['loadBalancerClass']) ? [] : (valueAt(spec, ['ports']) ?? [])))
+    .map((port) => `${valueAt(port, ['port'])}/${valueAt(port, ['protocol']) ?? 'TCP'}`);
+}
+
 /** A Namespace is labelled for the pods of the add-on that generates it, and may be too strict for another's. */
 function findRefusedPods<T extends Instance>(addon: T, other: T, otherName: string): Clash<T>[] {
   const namespace = other.objects.find(({ kind }) => kind === 'Namespace')?.metadata;
@@ -107,13 +119,35 @@ export function findClashes<T extends Instance>(addons: readonly T[], nameOf: (a
       const sameName = shared.find(({ isWorkload }) => isWorkload);
       if (sameName) return [{ ...clash(sameName), id: 'duplicate-addon' }];
 
+      const likely = (id: string, text: string): Clash<T> => ({
+        id,
+        addon,
+        other,
+        message: `and ${nameOf(other)} ${text}`,
+        isCertain: false,
+      });
       const port = sharedHostPort(other, addon);
-      const message = `and ${nameOf(other)} both use host port ${port}, so no node can run both. Choose other ports, or other nodes.`;
+      const balanced = serviceLbPorts(addon).find((it) => serviceLbPorts(other).includes(it));
       return [
         ...findRefusedPods(addon, other, nameOf(other)),
         ...findRefusedPods(other, addon, nameOf(addon)),
         ...shared.map(clash),
-        ...(port === undefined ? [] : [{ id: 'shared-host-port', addon, other, message, isCertain: false }]),
+        ...(port
+          ? [
+              likely(
+                'shared-host-port',
+                `both use host port ${port}, so no node can run both. Choose other ports, or other nodes.`,
+              ),
+            ]
+          : []),
+        ...(balanced
+          ? [
+              likely(
+                'load-balancer-port',
+                `both have a LoadBalancer on port ${balanced}, which the ServiceLB of k3s can give to only one. Choose other ports, or another load balancer.`,
+              ),
+            ]
+          : []),
       ];
     }),
   );

@@ -8,12 +8,9 @@ import { findCredentials } from '../schema/credentials';
 import { suggest } from '../schema/explain';
 import { tryValidate, unrelatedTo } from '../schema/validate';
 import { checkApiRules } from './api-rules';
-import { checkIntent, checkPriority } from './checks/placement';
-import { checkHostPorts, checkListeners, checkSysctls } from './checks/ports';
-import { checkReplicas, checkRollout } from './checks/replicas';
-import { checkGoRuntime, checkGuarantees } from './checks/resources';
-import { checkAnnotationSize, checkSelector, checkVolumes } from './checks/structure';
-import type { Check, WorkloadNotes } from './checks/subject';
+import { CHECKS } from './checks';
+import { checkGoRuntime } from './checks/resources';
+import type { WorkloadNotes } from './checks/subject';
 import { type Context, ownLabels, type Roles } from './context';
 import { buildNamespace } from './namespace';
 import { applyPatch } from './patch';
@@ -60,12 +57,6 @@ export interface RenderResult {
   /** Each names a prop, the cause and the fix. */
   warnings: string[];
 }
-
-// prettier-ignore
-const CHECKS: Check[] = [
-  checkIntent, checkPriority, checkListeners, checkHostPorts, checkSysctls, checkGuarantees, checkGoRuntime,
-  checkReplicas, checkRollout, checkSelector, checkVolumes, checkAnnotationSize,
-];
 
 function inspect(context: Context, blueprint: Blueprint, role: string, object: KubeObject): Diagnostics {
   const diagnostics = new Diagnostics();

@@ -1,21 +1,18 @@
 import { App, Chart } from 'cdk8s';
-import { renderCoreDns, renderIngressGce, renderTraefik } from '../../src';
-import { CoreDns, IngressGce, Traefik } from '../../src/cdk8s';
+import * as root from '../../src';
+import * as constructs from '../../src/cdk8s';
+import { EVERY_ADDON } from '../support/addons';
 
-export const DNS = { cluster: { distribution: 'kubeadm' }, bundledDnsDisabled: true } as const;
-export const TRAEFIK = { expose: { type: 'LoadBalancer' } } as const;
-export const GCE = {
-  image: 'registry.example/glbc:own',
-  credentials: { type: 'NodeServiceAccount' },
-  defaultBackend: { image: 'registry.example/404:v1' },
-} as const;
+const smallest = (key: string) => EVERY_ADDON.find((it) => it.key === key)!.props;
+export const [DNS, TRAEFIK, GCE] = ['coreDns', 'traefik', 'ingressGce'].map(smallest);
 
 /** Each construct, its renderer and its smallest props. */
-export const ADDONS: [string, any, any, any][] = [
-  ['CoreDns', CoreDns, renderCoreDns, DNS],
-  ['Traefik', Traefik, renderTraefik, TRAEFIK],
-  ['IngressGce', IngressGce, renderIngressGce, GCE],
-];
+export const ADDONS = EVERY_ADDON.map(({ className, props }): [string, any, any, any] => [
+  className,
+  constructs[className],
+  root[`render${className}`],
+  props,
+]);
 
 export const newChart = (props = {}, appProps = {}) => new Chart(new App(appProps), 'chart', props);
 export const synth = (chart: Chart) => ({ objects: chart.toJson() });

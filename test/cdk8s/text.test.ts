@@ -2,14 +2,14 @@ import { Yaml } from 'cdk8s';
 import fc from 'fast-check';
 import { CoreDns, placeWorkloads, Traefik } from '../../src/cdk8s';
 import { findUnwritable } from '../../src/cdk8s/writable';
-import { KUBECTL_SCHEMA, readDocuments } from '../../src/kube/yaml/read';
+import { readDocuments } from '../../src/manifests/documents';
 import { anyText } from '../kube/tricky-strings';
 import { errorsOf, only } from '../support/objects';
 import { captureWarnings, DNS, newChart, TRAEFIK } from './support';
 
 captureWarnings();
 const readBack = (values: unknown[]): any[] =>
-  readDocuments({ name: 'out', text: Yaml.stringify(...values) }, KUBECTL_SCHEMA).map(({ value }) => value);
+  readDocuments({ name: 'out', text: Yaml.stringify(...values) }).map(({ value }) => value);
 
 it.each(['0o14', '0O14', '0X1F', '0B11', '1e_3', '0_x1', '0b-1'])('refuses the label %s once, by its prop', (text) => {
   expect(errorsOf(() => new CoreDns(newChart(), 'dns', { ...DNS, labels: { build: text } }))).toEqual([

@@ -112,7 +112,10 @@ describe('several instances', () => {
     const expose = { type: 'HostPort', address: 'edge.example' };
     const warnings = (first, second) =>
       renderConfig({
-        traefik: [instance('a', { expose, placement: first }), instance('b', { expose, placement: second })],
+        traefik: [
+          instance('a', { expose, kind: 'DaemonSet', placement: first }),
+          instance('b', { expose, kind: 'DaemonSet', placement: second }),
+        ],
       }).warnings;
     expect(warnings({}, {})).toEqual([expect.stringContaining('both use host port 80')]);
     expect(warnings({ controlPlane: 'require' }, { controlPlane: 'avoid' })).toEqual([]);

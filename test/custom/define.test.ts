@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { defineAddon } from '../../src';
+import { defineAddon, renderConfig } from '../../src';
 import { definedAddonSchema } from '../../src/custom/schema';
 import { CONTROL_PLANE_KEY, POD_SECURITY_LABEL } from '../../src/kube/well-known';
 import { propPaths } from '../support/every-prop';
@@ -122,5 +122,27 @@ describe('settings', () => {
     expect(containerOf(addon.render({ settings: { level: 'debug' } })).args).toEqual(['debug']);
     const errors = errorsOf(() => addon.render({ settings: { level: 1 }, replicas: -1 }));
     expect(errors.map((it) => it.split(':')[0]).sort()).toEqual(['replicas', 'settings.level']);
+  });
+});
+
+describe('in a config', () => {
+  const options = { addons: [web] };
+  test('it takes the shared settings, as a value or as text', () => {
+    const { objects } = web.render(onControlPlane);
+    expect(renderConfig({ ...onControlPlane, myWeb: {} } as any, options).objects).toEqual(objects);
+    expect(renderConfig('placement: { controlPlane: require }\nmyWeb: {}', options).objects).toEqual(objects);
+  });
+
+  test('it clashes with ours', () => {
+    const config = { traefik: { expose: { type: 'HostPort' } }, myWeb: [{ ports: { http: { hostPort: 80 } } }] };
+    expect(renderConfig(config as any, options).warnings.join()).toContain(
+      'myWeb[0]: and traefik both use host port 80',
+    );
+  });
+
+  test('two with one name are refused', () => {
+    expect(errorsOf(() => renderConfig({}, { addons: [web, define({})] })).join()).toContain(
+      'two add-ons named my-web',
+    );
   });
 });

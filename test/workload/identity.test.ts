@@ -79,10 +79,10 @@ describe('the Namespace', () => {
   test('carries the level that host access needs, or the user is told that theirs must', () => {
     const expose = { type: 'HostPort', address: 'edge.example' };
     expect(only(traefik({ expose }), 'Namespace').metadata.labels[LEVEL]).toBe('privileged');
-    expect(traefik({ expose, namespace: 'edge' }).warnings).toEqual([
+    expect(traefik({ expose, kind: 'DaemonSet', namespace: 'edge' }).warnings).toEqual([
       expect.stringMatching(/^namespace: the pods use hostPort/),
     ]);
-    expect(traefik({ expose, namespace: 'edge', createNamespace: false }).warnings).toEqual([]);
+    expect(traefik({ expose, kind: 'DaemonSet', namespace: 'edge', createNamespace: false }).warnings).toEqual([]);
   });
 });
 

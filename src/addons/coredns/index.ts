@@ -2,7 +2,6 @@ import type { CoreDnsProps } from '../../schema/props';
 import { renderAddon, type RenderResult, toResult } from '../../workload/render';
 import type { AddonDescription } from '../description';
 import { DEFAULT_IMAGES } from '../images';
-import { adoption } from './adopt';
 import { build } from './build';
 import { locate } from './identity';
 import { renderKopsFragment } from './kops';
@@ -23,7 +22,10 @@ export const coreDns: AddonDescription<CoreDnsSettings> = {
   systemPriorityClass: 'system-cluster-critical',
   dependencies: { autoscaler: ['workload'] },
   translateSetting: ([key]) => (key === 'expose.type' ? ['service.type', 'to ClusterIP or NodePort'] : undefined),
-  adoption,
+  get adoption() {
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- only init needs it
+    return (require('./adopt') as typeof import('./adopt')).adoption;
+  },
   kopsFragment: renderKopsFragment,
 };
 

@@ -1,14 +1,9 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { refuse } from '../kube/problems';
-import type { LabelSelector, Labels } from '../kube/types';
+import type { LabelSelector } from '../kube/types';
+import type { AddonConstruct } from './addon-construct';
 import type { PodSelection } from './props';
-
-interface Dns {
-  name: string;
-  namespace: string;
-  selector: Labels;
-}
 
 /** How cdk8s-plus's own policies read a selector. It has no public way. */
 interface PlusSelector {
@@ -21,30 +16,35 @@ interface PlusSelection {
   namespaces?: { names?: string[]; labelSelector?: PlusSelector };
 }
 
-/** Adds egress policies under the pods' own construct, so that they are in its chart and go when it goes. */
-export function allowDnsEgress(pods: PodSelection, dns: Dns): ApiObject[] {
+export const peerOf = ({ namespace, selector }: AddonConstruct): object => ({
+  namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },
+  podSelector: { matchLabels: { ...selector } },
+});
+
+/** Adds policies under the pods' own construct, so that they are in its chart and go when it goes. */
+export function addPolicies(
+  pods: PodSelection,
+  addon: AddonConstruct,
+  { method, purpose, spec }: { method: string; purpose: string; spec: object },
+): ApiObject[] {
   if (!Construct.isConstruct(pods) || typeof pods.toPodSelectorConfig !== 'function') {
-    refuse('allowLookupsFrom takes a cdk8s-plus workload, or Pods.select(...) for any other pods.');
+    refuse('wrong-type', `${method} takes a cdk8s-plus workload, or Pods.select(...) for any other pods.`);
   }
   const { labelSelector, namespaces } = pods.toPodSelectorConfig() as PlusSelection;
   if (namespaces && (!namespaces.names?.length || namespaces.labelSelector?.isEmpty() === false)) {
-    refuse('needs a policy in each of its namespaces, so select them by name alone.', { file: pods.node.path });
+    refuse('invalid-value', 'needs a policy in each of its namespaces, so select them by name alone.', {
+      file: pods.node.path,
+    });
   }
-  const peer = {
-    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': dns.namespace } },
-    podSelector: { matchLabels: dns.selector },
-  };
-  const egress = [{ to: [peer], ports: ['UDP', 'TCP'].map((protocol) => ({ protocol, port: 53 })) }];
-
   return (namespaces?.names ?? [undefined]).map((namespace) => {
-    const id = ['lookups', namespace, dns.namespace, dns.name].filter(Boolean).join('-');
+    const id = [purpose, namespace, addon.namespace, addon.workload.name].filter(Boolean).join('-');
     return (
       (pods.node.tryFindChild(id) as ApiObject | undefined) ??
       new ApiObject(pods, id, {
         apiVersion: 'networking.k8s.io/v1',
         kind: 'NetworkPolicy',
         metadata: { namespace },
-        spec: { podSelector: labelSelector._toKube(), policyTypes: ['Egress'], egress },
+        spec: { podSelector: labelSelector._toKube(), ...spec },
       })
     );
   });

@@ -1,11 +1,12 @@
 import { ApiObject, type App, Chart, YamlOutputType } from 'cdk8s';
 import type { Construct } from 'constructs';
+import type { AddonDescription } from '../addons/description';
 import { isRecord, startsWith, valueAt } from '../kube/json';
-import { Diagnostics, formatPath, InputError, type Problem } from '../kube/problems';
+import { Diagnostics, formatPath, InputError, throwIfAny } from '../kube/problems';
 import type { KubeObject } from '../kube/types';
-import { type Addon, renderAddon, type Rendered } from '../workload/render';
-import type { CommonProps } from '../workload/schema';
-import type { Plan } from './addon-construct';
+import { type Rendered, tryRenderAddon } from '../workload/render';
+import type { RenderedConstruct } from './addon-construct';
+import { checkScope, withDefaults } from './defaults';
 import { pathOf, within } from './report';
 import { type Reference, toPlainProps } from './values';
 import { findUnwritable } from './writable';
@@ -13,15 +14,15 @@ import { findUnwritable } from './writable';
 /** Blames the prop that holds the text, and the object only where no prop does. */
 function checkText(roles: Rendered['roles'], props: unknown, chart: Chart, diagnostics: Diagnostics): void {
   for (const { path, message } of findUnwritable(chart.labels)) {
-    diagnostics.error([], `the chart's label ${path.join()}: ${message}`);
+    diagnostics.error('unwritable-text', [], `the chart's label ${path.join()}: ${message}`);
   }
   // Such text stands in the props, which are far quicker to search, unless it is a key in the path of a patch.
   const suspects = findUnwritable(props);
   const found = suspects.length > 0 || valueAt(props, ['patch']) ? findUnwritable(roles) : [];
   const given = suspects.filter(({ text }) => found.some((it) => it.text === text));
-  for (const { path, message } of given) diagnostics.error(path, message);
+  for (const { path, message } of given) diagnostics.error('unwritable-text', path, message);
   for (const { path, message } of found.filter(({ text }) => !given.some((it) => it.text === text))) {
-    diagnostics.error([], `in the object ${formatPath(path)}: ${message}`);
+    diagnostics.error('unwritable-text', [], `in the object ${formatPath(path)}: ${message}`);
   }
 }
 
@@ -33,6 +34,7 @@ function checkFileNames(objects: KubeObject[], scope: Construct, diagnostics: Di
   const repeated = names.find((name, index) => names.indexOf(name) !== index);
   if (repeated === undefined) return;
   diagnostics.error(
+    'file-name-clash',
     [],
     `${repeated} is in several namespaces, and with a file per resource cdk8s would keep only one. ` +
       "Set the App's yamlOutputType to FILE_PER_CHART or FILE_PER_APP.",
@@ -49,9 +51,10 @@ function apiObjectOf({ target }: Reference): ApiObject | undefined {
 function checkNamespaces(references: Reference[], namespace: string | undefined, diagnostics: Diagnostics): void {
   for (const reference of references) {
     const object = apiObjectOf(reference);
-    if (!object || (object.metadata.namespace ?? 'default') === namespace) continue;
+    if (!object || object.kind === 'Namespace' || (object.metadata.namespace ?? 'default') === namespace) continue;
     const own = object.metadata.namespace;
     diagnostics[own === undefined ? 'warn' : 'error'](
+      'other-namespace',
       reference.path,
       `the ${object.kind} ${reference.target.node.path} ${own ? `is in ${own}` : 'has no namespace'}, but the pods ` +
         `can only use one in ${namespace}. Set its metadata.namespace to ${namespace}.`,
@@ -59,40 +62,53 @@ function checkNamespaces(references: Reference[], namespace: string | undefined,
   }
 }
 
-/** Adds the renderer's problems to ours, apart from those that a value we left out has caused. */
-function tryRender(render: () => Rendered, diagnostics: Diagnostics): Rendered {
-  try {
-    return render();
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    const { errors } = diagnostics;
-    const isNew = ({ path }: Problem): boolean => !errors.some((it) => startsWith(path, it.path));
-    throw new InputError([...errors, ...error.problems.filter(isNew)]);
-  }
-}
-
 /** Renders an add-on for a place in an app. It throws before the construct exists, so a failure leaves no trace. */
-export function planAddon<Props extends CommonProps>(
-  addon: Addon<Props>,
-  { scope, id, props, followsChart }: { scope: Construct; id: string; props: unknown; followsChart: boolean },
-): Plan {
+export function renderConstruct(
+  addon: AddonDescription,
+  scope: Construct,
+  id: string,
+  props: unknown,
+): RenderedConstruct {
+  checkScope(scope);
   const chart = Chart.of(scope);
-  return within(pathOf(scope, id), () => {
+  const path = pathOf(scope, id);
+  return within(path, () => {
     const diagnostics = new Diagnostics();
+    const { errors } = diagnostics;
     const { plain, references } = toPlainProps(props, diagnostics);
-    const inherits = followsChart && isRecord(plain) && plain.namespace === undefined;
-    const input = inherits ? { ...plain, namespace: chart.namespace } : plain;
-    const { roles, warnings } = tryRender(() => renderAddon(addon, input), diagnostics);
+    const inherits = !addon.ignoresChartNamespace && isRecord(plain) && plain.namespace === undefined;
+    const input = withDefaults(inherits ? { ...plain, namespace: chart.namespace } : plain, scope, path);
+    const { value, problems = [] } = tryRenderAddon(addon, input);
+    // A value that had no plain form was left out, and is not missing as well.
+    if (!value)
+      throw new InputError([
+        ...errors,
+        ...problems.filter((it) => !errors.some((own) => startsWith(it.path, own.path))),
+      ]);
 
+    const { roles, warnings } = value;
+    const referenced = references.flatMap((reference) => apiObjectOf(reference) ?? []);
+    if (
+      roles.namespace &&
+      referenced.some(({ kind, name }) => kind === 'Namespace' && name === roles.namespace?.metadata.name)
+    ) {
+      diagnostics.error(
+        'duplicate-object',
+        ['createNamespace'],
+        'would generate the Namespace that you gave a second time. Remove it.',
+      );
+    }
     checkText(roles, input, chart, diagnostics);
     checkFileNames(Object.values(roles), scope, diagnostics);
     checkNamespaces(references, roles.workload?.metadata.namespace, diagnostics);
-    if (diagnostics.errors.length > 0) throw new InputError(diagnostics.errors);
+    throwIfAny(errors);
     return {
       roles,
       warnings: [...warnings, ...diagnostics.warnings],
-      referenced: references.flatMap((reference) => apiObjectOf(reference) ?? []),
-      hasPlacement: isRecord(input) && input.placement !== undefined,
+      referenced,
+      hasPlacement: valueAt(input, ['placement']) !== undefined,
+      hasReplicas: valueAt(input, ['replicas']) !== undefined,
+      distribution: valueAt(input, ['cluster', 'distribution']),
     };
   });
 }

@@ -1,0 +1,25 @@
+import type { ApiObject } from 'cdk8s';
+import type { Construct } from 'constructs';
+import { descriptionOf } from '../addons/define';
+import type { AddonDefinition } from '../custom/types';
+import { AddonConstruct } from './addon-construct';
+import type { CustomAddonProps } from './props';
+import { renderConstruct } from './render';
+
+/** An add-on of your own, from `defineAddon`. Throws an `InputError` that lists everything wrong with the props. */
+export class Addon<Settings> extends AddonConstruct {
+  /** The Service, if any port has a `servicePort`. */
+  readonly service: ApiObject | undefined;
+  readonly serviceName: string | undefined;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    definition: AddonDefinition<Settings>,
+    props: CustomAddonProps<Settings> = {},
+  ) {
+    super(scope, id, renderConstruct(descriptionOf(definition), scope, id, props));
+    this.service = this.objects.service;
+    this.serviceName = this.service?.name;
+  }
+}
