@@ -23,7 +23,7 @@ function typeOf(node: Node): string {
   if (node.enum) return node.enum.map((value) => JSON.stringify(value)).join(' | ');
   if (node.anyOf) return [...new Set(node.anyOf.map(typeOf))].join(' | ');
   if (node.type === 'array') return `readonly (${typeOf(node.items as Node)})[]`;
-  if (node.properties) return body(node);
+  if (node.properties) return Object.keys(node.properties).length > 0 ? body(node) : 'Readonly<Record<string, never>>';
   if (node.type === 'object') return `Readonly<Record<string, ${typeOf(node.additionalProperties as Node)}>>`;
   return [node.type ?? 'unknown'].flat().join(' | ').replace('integer', 'number');
 }

@@ -112,9 +112,9 @@ const optionsSchema = z.strictObject({ addons: z.array(z.string()).min(1).option
  * output of `kubectl get` or `helm template`, as YAML or JSON text or as objects. Throws an `InputError` if an add-on
  * cannot be taken over.
  */
+// eslint-disable-next-line @typescript-eslint/unified-signatures -- so that `snapshots.map(initConfig)` compiles
 export function initConfig(snapshot: string | readonly object[], options: InitOptions): InitResult;
 /** Without options, it reads CoreDNS alone. */
-// eslint-disable-next-line @typescript-eslint/unified-signatures -- so that `snapshots.map(initConfig)` compiles
 export function initConfig(snapshot: string | readonly object[]): InitResult;
 export function initConfig(snapshot: string | readonly object[], options: InitOptions | number = {}): InitResult {
   const { addons } = parse(optionsSchema, typeof options === 'number' ? {} : options);

@@ -1293,7 +1293,7 @@ export interface MiddlewareProps {
     readonly encodings?: readonly ('gzip' | 'br' | 'zstd')[];
     readonly defaultEncoding?: 'gzip' | 'br' | 'zstd';
   };
-  readonly contentType?: {};
+  readonly contentType?: Readonly<Record<string, never>>;
   readonly digestAuth?: {
     readonly secretName: string;
     readonly realm?: string;

@@ -37,7 +37,7 @@ it.each([
   ['a patch', addToSpec({ a: 'a\u2028b' }), 'patch.service[0].value.a: holds a control character'],
   [
     'the key constructor',
-    { volumes: [{ name: 'v', csi: { constructor: 'a' } }] },
+    { volumes: [{ name: 'v', csi: { driver: 'a', constructor: 'a' } }] },
     'volumes[0].csi.constructor: is a key',
   ],
 ])('refuses %s', (_, props: any, start) => {

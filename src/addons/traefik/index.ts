@@ -2,7 +2,6 @@ import type { TraefikProps } from '../../schema/props';
 import { renderAddon, type RenderResult, toResult } from '../../workload/render';
 import type { AddonDescription } from '../description';
 import { DEFAULT_IMAGES } from '../images';
-import { adoption } from './adopt';
 import { build } from './build';
 import { logLines } from './log-lines';
 import { traefikSchema, type TraefikSettings } from './schema';
@@ -18,7 +17,10 @@ export const traefik: AddonDescription<TraefikSettings> = {
   build,
   logLines,
   defaultImage: DEFAULT_IMAGES.traefik,
-  adoption,
+  get adoption() {
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- only init needs it
+    return (require('./adopt') as typeof import('./adopt')).adoption;
+  },
 };
 
 /** The objects of a Traefik ingress controller. Throws an `InputError` that lists everything wrong with the props. */
