@@ -1,1 +1,0 @@
-export { objectsIn } from '../../manifests/objects';
