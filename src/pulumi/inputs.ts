@@ -1,23 +1,6 @@
 import * as pulumi from '@pulumi/pulumi';
-import { isRecord, type Path, withValueAt } from '../kube/json';
-import { InputError, type Problem } from '../kube/problems';
-import type { Slots, StandIns } from './stand-ins';
-
-/** An Output or a promise among the args. */
-export interface LateInput {
-  path: Path;
-  /** The key of its slot. */
-  slot: string;
-  output: pulumi.Output<unknown>;
-  standIns: ReturnType<StandIns>;
-}
-
-export interface SettledInput extends LateInput {
-  isKnown: boolean;
-  isSecret: boolean;
-  /** The first stand-in while it is unknown. */
-  value: unknown;
-}
+import { isRecord, type Path } from '../kube/json';
+import type { Problem } from '../kube/problems';
 
 export const isLate = (value: unknown): boolean => pulumi.Output.isInstance(value) || value instanceof Promise;
 
@@ -28,61 +11,44 @@ export function membersOf(value: unknown): [string | number, unknown][] {
   return isPlain ? Object.entries(value) : [];
 }
 
-function lateValuesIn(value: unknown, path: Path): [Path, unknown][] {
-  if (isLate(value)) return [[path, value]];
+export function mapMembers(value: unknown, map: (member: unknown, key: string | number) => unknown): unknown {
+  const members = membersOf(value).map(([key, member]) => [key, map(member, key)] as const);
+  if (members.length === 0) return value;
+  return Array.isArray(value) ? members.map(([, member]) => member) : Object.fromEntries(members);
+}
+
+export function lateValuesIn(value: unknown, path: Path = []): { path: Path; output: pulumi.Output<unknown> }[] {
+  if (isLate(value)) return [{ path, output: pulumi.output(value) }];
   return membersOf(value).flatMap(([key, member]) => lateValuesIn(member, [...path, key]));
 }
 
-function fits(path: Path, slot: string): boolean {
-  const parts = slot.split('.');
-  const isMatch = (key: string | number, part?: string): boolean =>
-    typeof key === 'number' ? part === '#' : part === '*' || part === key;
-  return parts.length === path.length && path.every((key, index) => isMatch(key, parts[index]));
+export function plainValueNeeded(
+  inputs: readonly { path: Path }[],
+  cause = 'is needed before any resource is made',
+): Problem[] {
+  const message = `is an Output or a promise, but ${cause}. Pass a plain value.`;
+  return inputs.map(({ path }) => ({ id: 'plain-value-needed', path: path.length > 0 ? path : ['args'], message }));
 }
 
-function explainRefusal(path: Path, slots: Slots): string {
-  const inside = Object.keys(slots)
-    .map((slot) => slot.split('.'))
-    .filter((parts) => parts.length > path.length && fits(path, parts.slice(0, path.length).join('.')))
-    .map((parts) => parts[path.length]);
-  const names = [...new Set(inside)].map((name) => (name === '*' || name === '#' ? 'its entries' : name));
-  const hint = names.length > 0 ? ` Outputs can go inside it, in ${names.join(', ')}.` : '';
-  return `is an Output or a promise, but is needed before any resource is made. Pass a plain value.${hint}`;
+/** What a component can register at once. Its children wait for that, and must not wait for every Output. */
+export const withoutLateValues = (value: unknown): unknown =>
+  isLate(value) ? undefined : mapMembers(value, withoutLateValues);
+
+/** The text of every plain value inside. */
+export function textsIn(value: unknown): string[] {
+  return typeof value === 'object' ? membersOf(value).flatMap(([, member]) => textsIn(member)) : [String(value)];
 }
 
-/** Finds the Outputs and promises in the args. Throws an `InputError` for those where a plain value is needed. */
-export function findLateInputs(args: unknown, slots: Slots): LateInput[] {
-  const problems: Problem[] = [];
-  const inputs = lateValuesIn(args, []).flatMap(([path, value], index): LateInput[] => {
-    const [slot, standIns] = Object.entries(slots).find(([it]) => fits(path, it)) ?? [];
-    if (slot && standIns) return [{ path, slot, output: pulumi.output(value), standIns: standIns(index) }];
-    problems.push({ path: path.length > 0 ? path : ['args'], message: explainRefusal(path, slots) });
-    return [];
-  });
-  if (problems.length > 0) throw new InputError(problems);
-  return inputs;
+export interface Settled<T = unknown> {
+  /** Absent when a preview does not know the value. */
+  known?: { value: T };
+  isSecret: boolean;
 }
-
-export const asUnknown = (input: LateInput): SettledInput => ({
-  ...input,
-  isKnown: false,
-  isSecret: false,
-  value: input.standIns[0],
-});
 
 /** Waits for an Output. Unlike `apply`, this also comes back when a preview does not know the value. */
-export async function peek<T>(output: pulumi.Output<T>): Promise<{ known?: { value: T }; isSecret: boolean }> {
+export async function settle<T>(output: pulumi.Output<T>): Promise<Settled<T>> {
   let known: { value: T } | undefined;
   // Secrecy is decided only once the callback has run or has been skipped.
   const isSecret = await pulumi.isSecret(output.apply((value) => void (known = { value })));
   return { known, isSecret };
-}
-
-export async function settle(input: LateInput): Promise<SettledInput> {
-  const { known, isSecret } = await peek(input.output);
-  return { ...asUnknown(input), ...known, isKnown: !!known, isSecret };
-}
-
-export function withValues(args: unknown, values: readonly { path: Path; value: unknown }[]): unknown {
-  return values.reduce((filled, { path, value }) => withValueAt(filled, path, value), args);
 }

@@ -1,26 +1,19 @@
 import * as k8s from '@pulumi/kubernetes';
 import type * as pulumi from '@pulumi/pulumi';
+import { valueAt } from '../kube/json';
 import type { KubeObject } from '../kube/types';
 
-type ResourceClass = new (name: string, args: never, opts: pulumi.CustomResourceOptions) => pulumi.CustomResource;
+export type Header = Pick<KubeObject, 'apiVersion' | 'kind'>;
+type ResourceClass = new (name: string, args: object, opts: pulumi.CustomResourceOptions) => pulumi.CustomResource;
 
-const CLASSES: Record<string, ResourceClass> = {
-  'v1 ConfigMap': k8s.core.v1.ConfigMap,
-  'v1 Namespace': k8s.core.v1.Namespace,
-  'v1 Service': k8s.core.v1.Service,
-  'v1 ServiceAccount': k8s.core.v1.ServiceAccount,
-  'apps/v1 DaemonSet': k8s.apps.v1.DaemonSet,
-  'apps/v1 Deployment': k8s.apps.v1.Deployment,
-  'autoscaling/v2 HorizontalPodAutoscaler': k8s.autoscaling.v2.HorizontalPodAutoscaler,
-  'networking.k8s.io/v1 IngressClass': k8s.networking.v1.IngressClass,
-  'networking.k8s.io/v1 NetworkPolicy': k8s.networking.v1.NetworkPolicy,
-  'policy/v1 PodDisruptionBudget': k8s.policy.v1.PodDisruptionBudget,
-  'rbac.authorization.k8s.io/v1 ClusterRole': k8s.rbac.v1.ClusterRole,
-  'rbac.authorization.k8s.io/v1 ClusterRoleBinding': k8s.rbac.v1.ClusterRoleBinding,
-  'rbac.authorization.k8s.io/v1 Role': k8s.rbac.v1.Role,
-  'rbac.authorization.k8s.io/v1 RoleBinding': k8s.rbac.v1.RoleBinding,
-};
+/** The provider keeps a built-in kind under the first word of its API group. Any other needs a CRD. */
+export function resourceClassOf({ apiVersion, kind }: Header): ResourceClass {
+  const [, group = 'core', version] = /^(?:(\w+)(?:\.authorization)?(?:\.k8s\.io)?\/)?(v\w+)$/.exec(apiVersion) ?? [];
+  return ((version && valueAt(k8s, [group, version, kind])) ?? k8s.apiextensions.CustomResource) as ResourceClass;
+}
 
-export function resourceClassOf({ apiVersion, kind }: KubeObject): ResourceClass {
-  return CLASSES[`${apiVersion} ${kind}`] ?? k8s.apiextensions.CustomResource;
+/** The kind of whole object that a Pulumi type makes. The props do not tell: a DeploymentPatch's say Deployment. */
+export function headerOf(type: string): Header | undefined {
+  const [, apiVersion, kind] = /^kubernetes:(?:core\/)?([^:]+):([^:]+)$/.exec(type) ?? [];
+  return apiVersion && kind && !kind.endsWith('Patch') ? { apiVersion, kind } : undefined;
 }

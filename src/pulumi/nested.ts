@@ -1,6 +1,6 @@
 import * as pulumi from '@pulumi/pulumi';
 import { isRecord, type Path, valueAt } from '../kube/json';
-import { isLate, membersOf } from './inputs';
+import { isLate, mapMembers, membersOf } from './inputs';
 
 // A transform's props may hold, at any depth, Outputs, promises, the engine's wrapper of a secret, and its unknown.
 
@@ -24,9 +24,7 @@ export function readAt(root: unknown, path: Path): unknown {
   if (isWrapped(root)) return within(root, (value) => readAt(value, path));
   const [key, ...rest] = path;
   if (key !== undefined) return root === undefined ? undefined : readAt(valueAt(root, [key]), rest);
-  const members = membersOf(root).map(([name, member]) => [name, readAt(member, [])] as const);
-  if (members.length === 0) return root;
-  return Array.isArray(root) ? members.map(([, member]) => member) : Object.fromEntries(members);
+  return mapMembers(root, (member) => readAt(member, []));
 }
 
 /** A copy with fields set in the map at a path. Without such a map, nothing changes. */

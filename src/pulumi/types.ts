@@ -1,19 +1,14 @@
 import type * as pulumi from '@pulumi/pulumi';
-import type { EnvVar, ServiceAccountProps } from '../schema/props';
 
-/** `T` with other types for some props. Mapping over `T` itself keeps their doc comments, and which are optional. */
-export type With<T, Changes> = { [K in keyof T]: K extends keyof Changes ? Changes[K] : T[K] };
+/** `T`, with an Output or a promise allowed in place of any value inside it. */
+export type WithOutputs<T> = T extends object ? { [K in keyof T]: pulumi.Input<WithOutputs<T[K]>> } : T;
 
-export type InputList = pulumi.Input<readonly pulumi.Input<string>[]>;
-export type InputMap = pulumi.Input<Readonly<Record<string, pulumi.Input<string>>>>;
-
-/** The props of every add-on that may come from other resources. */
-export interface CommonInputs {
-  namespace: pulumi.Input<string>;
-  image: pulumi.Input<string>;
-  imagePullSecrets: InputList;
-  annotations: InputMap;
-  podAnnotations: InputMap;
-  serviceAccount: With<ServiceAccountProps, { annotations: InputMap }>;
-  env: readonly With<EnvVar, { value: pulumi.Input<string> }>[];
+export interface TakeOverArgs {
+  /**
+   * Takes over the objects that the cluster already has: our fields win over their installer's, and `pulumi destroy`
+   * leaves the add-on running. The provider needs `upsertExistingObjects: true`. Afterwards, `{ force: false }` keeps
+   * the protection from deletion, and makes a conflict with another writer fail the update.
+   * @defaultValue `false`
+   */
+  readonly takeOver?: boolean | { readonly force?: boolean };
 }

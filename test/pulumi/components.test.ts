@@ -1,8 +1,10 @@
 import * as k8s from '@pulumi/kubernetes';
 import * as pulumi from '@pulumi/pulumi';
+import { ApiObject, Testing } from 'cdk8s';
 import { coreDns } from '../../src/addons/coredns';
 import { ingressGce } from '../../src/addons/ingress-gce';
 import { traefik } from '../../src/addons/traefik';
+import * as constructs from '../../src/cdk8s';
 import { formatProblem } from '../../src/kube/problems';
 import { CoreDns, IngressGce, Traefik } from '../../src/pulumi';
 import { renderAddon } from '../../src/workload/render';
@@ -120,6 +122,37 @@ describe('outputs', () => {
     expect((await serialized({ result })).result).toEqual(expected);
   });
 
+  test('all addresses are given, with IP addresses and names apart', async () => {
+    const service = { type: 'LoadBalancer', externalIPs: ['198.51.100.1'], secondaryClusterIP: 'fd00::a' } as const;
+    const { result } = await runProgram(() => {
+      const dns = new CoreDns('dns', { cluster, service });
+      const balanced = new Traefik('a', { name: 'a', expose: { type: pulumi.output('LoadBalancer' as const) } });
+      return [dns.clusterIPs, dns.addresses, balanced.addresses, new Traefik('b', { expose }).addresses];
+    });
+    expect((await serialized({ result })).result).toEqual([
+      ['10.96.0.10', 'fd00::a'],
+      { ips: ['198.51.100.1', '203.0.113.80', '2001:db8::80'], hostnames: ['lb.example'] },
+      { ips: ['203.0.113.80', '2001:db8::80'], hostnames: ['lb.example'] },
+      { ips: [], hostnames: ['edge.example'] },
+    ]);
+  });
+
+  test.each(CASES)(
+    '%s has the fields of its construct, with the same values (case %#)',
+    async (kind, Component, _, props) => {
+      const { result } = await runProgram(() => new Component('it', props));
+      const quiet = jest.spyOn(process.stderr, 'write').mockReturnValue(true);
+      const construct = new constructs[kind](Testing.chart(), 'it', props);
+      quiet.mockRestore();
+      for (const [field, value] of Object.entries<any>(construct).filter(([key]) => key !== 'node' && construct[key])) {
+        const { given } = await serialized({ given: result[field] });
+        if (value instanceof ApiObject) expect(result[field].constructor.name).toBe(value.kind);
+        else if (field === 'objects') expect(Object.keys(given).sort()).toEqual(Object.keys(value).sort());
+        else expect({ [field]: given }).toEqual({ [field]: value });
+      }
+    },
+  );
+
   test('an Ingress waits for Traefik, and the Secret that Traefik mounts does not', async () => {
     const { named } = await runProgram(() => {
       const edge = new Traefik('edge', { expose, tls: { secretName: 'cert' } });
@@ -129,6 +162,27 @@ describe('outputs', () => {
     expect(named('cert').dependsOn).toEqual(['edge-namespace']);
     expect(named('app').dependsOn).toEqual(['edge-ingressClass', 'edge-service']);
   });
+});
+
+test('the plain args are registered, but never ones that were refused', async () => {
+  const { named } = await runProgram(() => {
+    new Traefik('edge', { expose, replicas: 3, logLevel: computed('WARN' as const) });
+    expect(() => new IngressGce('gce', { ...GCE, project: '-----BEGIN PRIVATE KEY-----' })).toThrow('private key');
+  });
+  expect(named('edge')).toMatchObject({ dependsOn: [] });
+  expect(named('edge').inputs).toEqual({ expose, replicas: 3 });
+  expect(named('gce').inputs).toEqual({});
+});
+
+test('only what holds a port or an address is deleted before it is replaced', async () => {
+  const { children } = await runProgram(() => {
+    new Traefik('host', { name: 'host', expose });
+    new Traefik('node', { name: 'node', expose: { type: 'NodePort', httpPort: 30080 } });
+    new Traefik('inner', { name: 'inner', expose: { type: 'ClusterIP' } });
+    new CoreDns('dns', { cluster });
+  });
+  const first = children.filter(({ deleteBeforeReplace }) => deleteBeforeReplace).map(({ name }) => name);
+  expect(first.sort()).toEqual(['dns-service', 'host-workload', 'node-service']);
 });
 
 describe('a Corefile edit', () => {
@@ -157,18 +211,35 @@ describe('a Corefile edit', () => {
 
 describe('takeOver', () => {
   const props = { cluster, autoscaler: true, networkPolicy: true };
+  const patch = {
+    workload: [{ op: 'add', path: '/spec/template/spec/volumes/-', value: { name: 'config-volume', emptyDir: {} } }],
+  };
+  const adopted: any = renderAddon(coreDns, { ...props, patch }).roles;
+  delete adopted.workload.spec.template.spec.volumes.at(-1).emptyDir;
   const retained = ({ children }: any) =>
     children.flatMap(({ name, retainOnDelete }: any) => (retainOnDelete ? [name.slice(4)] : [])).sort();
 
   test('forces our fields, and keeps through a destroy what DNS needs to answer', async () => {
     const run = await runProgram(() => new CoreDns('dns', { ...props, takeOver: true }));
     const annotations = { 'pulumi.com/patchForce': 'true' };
-    for (const [role, object] of Object.entries(renderAddon(coreDns, props).roles)) {
+    for (const [role, object] of Object.entries(adopted)) {
       expect(run.named(`dns-${role}`).inputs).toEqual({ ...object, metadata: { ...object.metadata, annotations } });
     }
     expect(retained(run).join()).toBe(
       'clusterRole,clusterRoleBinding,disruptionBudget,service,serviceAccount,workload',
     );
+  });
+
+  test('without force, the objects are unmarked and still kept', async () => {
+    const run = await runProgram(() => new CoreDns('dns', { ...props, takeOver: { force: false } }));
+    for (const [role, object] of Object.entries(adopted)) expect(run.named(`dns-${role}`).inputs).toEqual(object);
+    expect(retained(run)).toEqual(retained(await runProgram(() => new CoreDns('dns', { ...props, takeOver: true }))));
+  });
+
+  test('a Traefik keeps its class and namespace too', async () => {
+    const run = await runProgram(() => new Traefik('its', { expose, networkPolicy: true, takeOver: true }));
+    expect(retained(run)).toEqual(expect.arrayContaining(['ingressClass', 'namespace', 'workload']));
+    expect(retained(run)).not.toContain('networkPolicy');
   });
 
   test('nothing is kept without it, or once retainOnDelete is false', async () => {

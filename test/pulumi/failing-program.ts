@@ -12,6 +12,8 @@ const PROGRAMS = {
   loop: () => new CoreDns('dns', { cluster, upstreams: [computed('10.96.0.10')] }),
   noVersion: () => new CoreDns('dns', { cluster, image: computed('a/coredns:latest') }),
   noNamespace: () => new Traefik('edge', { expose, namespace: pulumi.output(undefined as any) }),
+  unforeseen: () =>
+    new CoreDns('dns', { cluster, plugins: computed([{ name: 'prometheus', args: [':9999'] }]), networkPolicy: true }),
   secretText: () => new CoreDns('dns', { cluster, clusterIP: secret('hunter2 "quoted"') }),
   secretNumber: () => new CoreDns('dns', { cluster, annotations: { pin: secret(4711 as any) } }),
   secretKey: () => new CoreDns('dns', { cluster, annotations: secret({ 'hunter2!': 'x' }) }),
@@ -36,7 +38,7 @@ async function main() {
     program();
     await new Promise((resolve) => process.once('beforeExit', () => setImmediate(resolve)));
     outcomes[name] = {
-      errors: [...errors].map(({ message }) => message),
+      errors: [...errors].flatMap(({ message }) => message.split('\n')).sort(),
       hidesStack: [...errors].every(({ hideStack }) => hideStack),
       created: registered.filter(({ type }) => type.startsWith('kubernetes:')).map((it) => it.name),
     };

@@ -1,3 +1,4 @@
+import * as k8s from '@pulumi/kubernetes';
 import * as pulumi from '@pulumi/pulumi';
 import { renderCoreDns } from '../../src/addons/coredns';
 import { renderIngressGce } from '../../src/addons/ingress-gce';
@@ -6,7 +7,7 @@ import { valueAt, withValueAt } from '../../src/kube/json';
 import { CoreDns, IngressGce, Traefik } from '../../src/pulumi';
 import { computed, GCE, masked, runProgram, sorted, UNKNOWN } from './support';
 
-const STAND_INS = /stand-in|198\.18\.|2001:db8|[13]\.99\.0/;
+const STAND_INS = /stand-?in|198\.18\.|2001:db8|99\.0/;
 const cluster = { distribution: 'kubeadm' } as const;
 const expose = { type: 'HostPort', address: 'edge.example' } as const;
 
@@ -165,6 +166,15 @@ describe('values that change which fields exist', () => {
   const testsImage = {
     workload: [{ op: 'test', path: '/spec/template/spec/containers/0/image', value: 'a/b:1.12.0' }],
   };
+  const corefile =
+    '.:53 {\n errors\n health\n ready\n prometheus :9153\n kubernetes cluster.local\n}\nlab:5353 {\n whoami\n}\n';
+  const mounted = {
+    volumes: [{ name: 'logs', hostPath: { path: '/logs' } }],
+    volumeMounts: [{ name: 'logs', mountPath: '/logs' }],
+  };
+  const addsVolumes = {
+    workload: [{ op: 'add', path: '/spec/template/spec/volumes/-', value: { name: 'a', emptyDir: {} } }],
+  };
   const copiesNote = { service: [{ op: 'copy', from: '/metadata/annotations/a', path: '/metadata/annotations/b' }] };
 
   test.each<[string, any, any, object, string]>([
@@ -178,6 +188,14 @@ describe('values that change which fields exist', () => {
     ['an image with a version', IngressGce, renderIngressGce, GCE, 'image'],
     ['no annotations', CoreDns, renderCoreDns, { cluster, annotations: {} }, 'annotations'],
     ['no Secret', Traefik, renderTraefik, { expose, tls: { secretName: undefined } }, 'tls.secretName'],
+    ['a Corefile with another port', CoreDns, renderCoreDns, { cluster, corefile, serviceMonitor: true }, 'corefile'],
+    ['a zone file', CoreDns, renderCoreDns, { cluster, zones: { lab: '@ IN SOA ns a 1 1 1 1 1' } }, 'zones.lab'],
+    ['a mounted volume', Traefik, renderTraefik, { expose, ...mounted }, 'volumes.0.name'],
+    ['all volumes', Traefik, renderTraefik, { expose: { type: 'ClusterIP' }, ...mounted }, 'volumes'],
+    ['how it is exposed', Traefik, renderTraefik, { expose }, 'expose.type'],
+    ['its name', Traefik, renderTraefik, { expose, name: 'edge' }, 'name'],
+    ['the cluster', CoreDns, renderCoreDns, { cluster: { distribution: 'k3s' } }, 'cluster'],
+    ['a volume from a patch', Traefik, renderTraefik, { expose, patch: addsVolumes }, 'patch.workload.0.value'],
     ['a patch that tests it', CoreDns, renderCoreDns, { cluster, image: 'a/b:1.12.0', patch: testsImage }, 'image'],
     [
       'a patch inside it',
@@ -192,10 +210,62 @@ describe('values that change which fields exist', () => {
     expect(sorted(update.objects)).toEqual(sorted(render(props).objects));
     const preview = await runProgram(program, { preview: true });
     expect(preview.children.map(({ name }) => name)).toEqual(
-      expect.arrayContaining(update.children.map((it) => it.name)),
+      expect.arrayContaining(update.children.map((it) => it.name).filter((name) => !/metrics|Monitor/.test(name))),
     );
     expect(JSON.stringify([preview.objects, preview.warnings])).not.toMatch(STAND_INS);
   });
+});
+
+test.each<[string, object]>([
+  ['env.0.name', { env: [{ name: 'TOKEN', value: 'a' }], extraArgs: ['--hub.token=$(TOKEN)'] }],
+  ['env.0.valueFrom.secretKeyRef.name', { env: [{ name: 'A', valueFrom: { secretKeyRef: { name: 'b', key: 'c' } } }] }],
+  ['volumes.0.secret.secretName', { volumes: [{ name: 'a', secret: { secretName: 'b' } }] }],
+  ['replicas', { replicas: 3 }],
+  ['logLevel', { logLevel: 'WARN' }],
+  ['resources.requests.cpu', { resources: { requests: { cpu: '300m' } } }],
+  ['placement.nodeSelector.pool', { placement: { nodeSelector: { pool: 'edge' } } }],
+  ['placement.nodeSelector', { placement: { nodeSelector: { pool: 'edge' } } }],
+  ['extraArgs.0', { extraArgs: ['--core.defaultRuleSyntax=v3'] }],
+  ['extraArgs', { extraArgs: ['--core.defaultRuleSyntax=v3'] }],
+  ['patch.workload.0.value', { patch: { workload: [{ op: 'add', path: '/spec/revisionHistoryLimit', value: 3 }] } }],
+])('%s takes an Output, which only the workload waits for', async (path, given) => {
+  const props: any = { expose, ...given };
+  const program = () =>
+    new Traefik(
+      'it',
+      wrapAt(props, path, (value) => computed(value, 'source')),
+    );
+  const update = await runProgram(program);
+  expect(sorted(update.objects)).toEqual(sorted(renderTraefik(props).objects));
+  expect(update.children.filter(({ dependsOn }) => dependsOn.includes('source'))).toEqual([
+    update.named('it-workload'),
+  ]);
+
+  const preview = await runProgram(program, { preview: true });
+  for (const { name, inputs } of preview.children) expect(inputs).toEqual(blurred(update.named(name).inputs, inputs));
+  expect(preview.named('it-workload').inputs.metadata).toEqual(update.named('it-workload').inputs.metadata);
+  expect(update.warnings).toEqual(expect.arrayContaining(preview.warnings));
+});
+
+test("a Secret in the component's own namespace can give its name to the component", async () => {
+  const { named } = await runProgram(() => {
+    const [secretName, resolve] = pulumi.deferredOutput<string>();
+    const edge = new Traefik('edge', { expose, tls: { secretName } });
+    resolve(new k8s.core.v1.Secret('cert', { metadata: { name: 'mine', namespace: edge.namespace } }).metadata.name);
+  });
+  expect(named('cert').dependsOn).toEqual(['edge-namespace']);
+  expect(named('edge-workload').dependsOn).toContain('cert');
+  expect(JSON.stringify(named('edge-workload').inputs)).toContain('"mine"');
+});
+
+test('a fixed DNS address is there before the nodes that DNS waits for', async () => {
+  const { named } = await runProgram(() => {
+    const [dependsOn, resolve] = pulumi.deferredOutput<pulumi.Resource[]>();
+    const { clusterIP } = new CoreDns('dns', { cluster, replicas: computed(3) }, { dependsOn });
+    resolve(pulumi.output([new pulumi.CustomResource('test:index:Nodes', 'nodes', { clusterIP })]));
+  });
+  expect(named('nodes')).toMatchObject({ inputs: { clusterIP: '10.96.0.10' }, dependsOn: [] });
+  expect(named('dns').dependsOn).toEqual(['nodes']);
 });
 
 test('a warning that names an input waits for its value, and hides a secret one', async () => {
@@ -231,19 +301,23 @@ describe('refused at once', () => {
 
   test('Outputs where a plain value is needed, all together', async () => {
     const args: any = {
-      expose: pulumi.output(expose),
-      replicas: Promise.resolve(2),
+      expose,
+      kind: Promise.resolve('DaemonSet'),
+      networkPolicy: pulumi.output(true),
       watchNamespaces: [pulumi.output('a')],
     };
+    expect((await errorOf(() => new Traefik('edge', args))).split('\n')).toEqual(
+      ['kind', 'networkPolicy', 'watchNamespaces[0]'].map(
+        (path) => `${path}: is an Output or a promise, but decides which resources exist. Pass a plain value.`,
+      ),
+    );
     const cause = 'is an Output or a promise, but is needed before any resource is made. Pass a plain value.';
-    expect((await errorOf(() => new Traefik('edge', args))).split('\n')).toEqual([
-      `expose: ${cause} Outputs can go inside it, in address, loadBalancerSourceRanges.`,
-      `replicas: ${cause}`,
-      `watchNamespaces[0]: ${cause}`,
-    ]);
     expect(await errorOf(() => new CoreDns('dns', pulumi.output({}) as any))).toContain(`args: ${cause}`);
-    expect(await errorOf(() => new CoreDns('dns', { takeOver: pulumi.output(true) as any }))).toMatch(
-      /^takeOver: must/,
+    expect(await errorOf(() => new CoreDns('dns', { takeOver: pulumi.output(true) as any }))).toBe(
+      `takeOver: ${cause}`,
+    );
+    expect(await errorOf(() => new CoreDns('dns', { takeOver: { forse: false } as any }))).toMatch(
+      /^takeOver.forse: .*force\?/,
     );
   });
 

@@ -8,11 +8,10 @@ beforeAll(() => {
   outcomes = JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }));
 });
 
-test.each<[keyof Outcomes, RegExp]>([
-  ['badAddress', /^namespace: "Bad" is not a valid name\..*\nclusterIP: "10.96.0.300" is not an IP address/],
+test.each<[keyof Outcomes, ...RegExp[]]>([
+  ['badAddress', /^clusterIP: "10.96.0.300" is not an IP address/, /^namespace: "Bad" is not a valid name/],
   ['loop', /^upstreams: 10.96.0.10 is this DNS Service itself/],
   ['noVersion', /^image: has no version in its tag.* Set version too\.$/],
-  ['noNamespace', /^namespace: is an Output that came to nothing, which changes which objects exist/],
   ['secretText', /^clusterIP: \[secret\] is not an IP address, such as 192.0.2.1 or 2001:db8::1\.$/],
   ['secretNumber', /^annotations.pin: \[secret\] is not text/],
   ['secretKey', /^annotations: \[secret\] is not a valid key/],
@@ -20,7 +19,19 @@ test.each<[keyof Outcomes, RegExp]>([
   ['secretPart', /^upstreams: \[secret\] is the CoreDNS pod itself/],
   ['secretVersion', /^image: version \[secret\] is too old\. Use 3\./],
   ['secretPlacement', /^spec.tolerations: Pod pod: "\[secret\]" is not a list\.$/],
-])('%s fails with one message of ours, and nothing is created', (name, message) => {
-  expect(outcomes[name]).toEqual({ errors: [expect.stringMatching(message)], hidesStack: true, created: [] });
-  expect(outcomes[name].errors[0]).not.toMatch(/hunter2|4711|beef|127\.0\.0\.77|2\.11|stand-in/i);
+])('%s fails with our messages, each once, and what uses the value is not created', (name, ...messages) => {
+  const { errors, hidesStack, created } = outcomes[name];
+  expect({ errors, hidesStack }).toEqual({ errors: messages.map((it) => expect.stringMatching(it)), hidesStack: true });
+  expect(errors.join()).not.toMatch(/hunter2|4711|beef|127\.0\.0\.77|2\.11|stand-in/i);
+  expect(created.join()).not.toMatch(/Address|Text|Respelled/.test(name) ? /-service\b/ : /-workload/);
+});
+
+test('an Output that comes to nothing gives the default', () => {
+  expect(outcomes.noNamespace).toMatchObject({ errors: [], created: expect.arrayContaining(['edge-namespace']) });
+});
+
+test('a value that changes an object which no stand-in did is an error, not a silent difference', () => {
+  expect(outcomes.unforeseen.errors).toContainEqual(
+    expect.stringMatching(/^plugins: .* changed the object networkPolicy, /),
+  );
 });

@@ -2,6 +2,9 @@ import * as pulumi from '@pulumi/pulumi';
 
 const { specialSigKey, specialSecretSig, unknownValue } = pulumi.runtime;
 
+// Pulumi takes a stack trace for every Output, and Jest maps each of its hundred frames.
+Error.stackTraceLimit = 4;
+
 export const UNKNOWN = unknownValue;
 
 export interface Registered {
@@ -11,6 +14,7 @@ export interface Registered {
   provider: string;
   protect: boolean;
   retainOnDelete: boolean;
+  deleteBeforeReplace: boolean;
   createTimeout?: string;
   /** The names of the resources that it waits for. */
   dependsOn: string[];
@@ -56,7 +60,8 @@ function stateOf({ type, name, inputs }: pulumi.runtime.MockResourceArgs): objec
   if (pulumi.runtime.isDryRun()) return {};
   if (type === 'test:index:Source') return { result: inputs.value };
   if (type !== 'kubernetes:core/v1:Service') return inputs;
-  const ingress = inputs.spec.type === 'LoadBalancer' ? [{ ip: '203.0.113.80' }] : [];
+  const ingress =
+    inputs.spec.type === 'LoadBalancer' ? [{ ip: '203.0.113.80' }, { ip: '2001:db8::80', hostname: 'lb.example' }] : [];
   const metadata = { name: `${name}-1a2b`, ...inputs.metadata };
   return {
     ...inputs,
@@ -84,6 +89,7 @@ export async function record(isPreview: boolean): Promise<Registered[]> {
       provider: request.getProvider(),
       protect: request.getProtect(),
       retainOnDelete: request.getRetainondelete(),
+      deleteBeforeReplace: request.getDeletebeforereplace(),
       createTimeout: request.getCustomtimeouts()?.getCreate(),
       dependsOn: request.getDependenciesList().map(nameOf).sort(),
       inputsDependOn: Object.fromEntries(byInput.map(([key, it]) => [key, it.getUrnsList().map(nameOf)])),

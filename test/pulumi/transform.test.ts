@@ -104,12 +104,25 @@ describe.each([false, true])('selection (with Outputs: %s)', (hasOutputs) => {
   });
 
   test('by kind, name and label; an object that Pulumi names goes by its resource', async () => {
-    for (const miss of [{ kinds: ['Job'] }, { names: ['other'] }, { labels: { app: 'other' } }]) {
+    for (const miss of [
+      { kinds: ['Job'] },
+      { names: ['other'] },
+      { labels: { app: 'other' } },
+      { exclude: { names: ['web'] } },
+      { exclude: { labels } },
+    ]) {
       expect(await result(DEPLOYMENT, deployment, miss)).toEqual(deployment);
     }
     expect(await result(DEPLOYMENT, deployment, { names: ['web'], labels })).toEqual(placed(deployment));
     const { metadata, ...unnamed } = deployment;
     expect(await result(DEPLOYMENT, unnamed, { names: ['it'] })).toEqual({ ...unnamed, spec: placed(deployment).spec });
+  });
+
+  test('default resources reach a container that has none', async () => {
+    const bare = wrapAt(deployment, 'spec.template.spec.containers.0.resources', () => ({}));
+    const given = { qos: undefined, defaultResources: { cpu: '10m' } };
+    expect(await result(DEPLOYMENT, bare, given)).toEqual(placed(bare, { ...options, ...given }));
+    expect(JSON.stringify(placed(bare, { ...options, ...given }))).toContain('10m');
   });
 
   test.each(['kubernetes:apps/v1:DeploymentPatch', 'aws:ecs/service:Service'])('%s is left alone', async (type) => {
@@ -129,6 +142,24 @@ test('refuses bad options, and a conflict with the pod', async () => {
   expect(() => placeWorkloads({ placement: pulumi.output({}) as any })).toThrow(/^placement: is an Output/);
   const avoid = { placement: { controlPlane: 'avoid' } };
   await expect(transformed(DEPLOYMENT, () => placed(deployment), avoid)).rejects.toThrow('already requires control');
+});
+
+test.each([false, true])('a nearer one overrides a wider one, key by key (with Outputs: %s)', async (hasOutputs) => {
+  const wide = { controlPlane: 'require', priorityClassName: 'high' } as const;
+  const { named } = await runProgram(() => {
+    const parent = new pulumi.ComponentResource(
+      'test:index:Platform',
+      'platform',
+      {},
+      { transformations: [placeWorkloads({ placement: wide })] },
+    );
+    const props = hasOutputs ? wrapAt(deployment, 'spec', computed) : deployment;
+    const near = (names: string[]) => [placeWorkloads({ placement: { controlPlane: 'avoid' }, names })];
+    new k8s.apps.v1.Deployment('near', props, { parent, transformations: near(['web']) });
+    new k8s.apps.v1.Deployment('missed', props, { parent, transformations: near(['other']) });
+  });
+  expect(named('near').inputs).toEqual(placed(deployment, { placement: { ...wide, controlPlane: 'avoid' } }));
+  expect(named('missed').inputs).toEqual(placed(deployment, { placement: wide }));
 });
 
 test('as a transformation, it places children but not our own add-ons', async () => {

@@ -1,0 +1,43 @@
+import * as z from 'zod';
+import { isRecord } from '../kube/json';
+import { podTemplateOf } from '../kube/pod-spec';
+import type { Problem } from '../kube/problems';
+import { switchable } from '../schema/fields';
+import { tryParse } from '../schema/validate';
+import { isLate, plainValueNeeded, lateValuesIn } from './inputs';
+import type { Inspection } from '../workload/render';
+
+export interface Takeover {
+  force: boolean;
+}
+
+const schema = z.object({ takeOver: switchable(z.strictObject({ force: z.boolean().default(true) })).optional() });
+
+export function readTakeover(args: unknown): { takeover?: Takeover; props: unknown; problems: readonly Problem[] } {
+  if (!isRecord(args) || isLate(args)) return { props: args, problems: [] };
+  const { takeOver, ...props } = args;
+  const late = lateValuesIn({ takeOver });
+  if (late.length > 0) return { props, problems: plainValueNeeded(late) };
+  const { value, problems = [] } = tryParse(schema, { takeOver });
+  return { takeover: value?.takeOver, props, problems };
+}
+
+/** Changes the objects of a render to take the place of those that the cluster has. */
+export function prepareTakeover(inspection: Inspection, { force }: Takeover, installersVolume?: string): Inspection {
+  for (const { metadata } of force ? Object.values(inspection.roles ?? {}) : []) {
+    metadata.annotations = { ...metadata.annotations, 'pulumi.com/patchForce': 'true' };
+  }
+  // An apply leaves the installer's volumes before ours, and the provider compares lists by index, so every preview
+  // would show a change. Naming the first of them moves them all to the end.
+  const volumes = inspection.roles?.workload && podTemplateOf(inspection.roles.workload)?.spec.volumes;
+  if (installersVolume && !volumes?.some(({ name }) => name === installersVolume))
+    volumes?.push({ name: installersVolume });
+  return inspection;
+}
+
+/** What an add-on needs to go on serving. An autoscaler, a policy or a route that is switched off must really go. */
+// prettier-ignore
+export const RETAINED_ROLES = [
+  'namespace', 'serviceAccount', 'clusterRole', 'clusterRoleBinding', 'role', 'roleBinding', 'workload', 'service',
+  'disruptionBudget', 'ingressClass',
+];
