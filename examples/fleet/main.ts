@@ -26,7 +26,12 @@ for (const [site, { cluster, resolver }] of Object.entries(SITES)) {
   // One intent for all. Each distribution's labels, taints, names and DNS address follow from `cluster`.
   const shared = { cluster, placement: { controlPlane: 'require' }, labels: { 'example.com/site': site } } as const;
   const addons = [
-    renderCoreDns({ ...shared, bundledDnsDisabled: true, upstreams: [resolver] }),
+    renderCoreDns({
+      ...shared,
+      bundledDnsDisabled: true,
+      upstreams: [resolver],
+      k3sFiles: cluster.distribution === 'k3s',
+    }),
     renderTraefik({
       ...shared,
       bundledIngressDisabled: true,

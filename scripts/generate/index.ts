@@ -3,6 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 import { referencePage } from './reference';
 import { rulesPage } from './rules';
+import { takeoverPage } from './takeover';
 import { propTypes } from './types';
 
 const TYPES_FILE = 'src/schema/props.ts';
@@ -12,6 +13,7 @@ async function generate(): Promise<void> {
     [TYPES_FILE]: await format(propTypes(), { ...(await resolveConfig(TYPES_FILE)), filepath: TYPES_FILE }),
     'docs/reference.md': referencePage(),
     'docs/check-rules.md': rulesPage(),
+    'docs/takeover.md': takeoverPage(),
   };
   for (const [path, text] of Object.entries(files)) {
     if (!process.argv.includes('--check')) writeFileSync(path, text);

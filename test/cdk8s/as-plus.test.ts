@@ -85,6 +85,12 @@ describe.each<[number, any]>([
     expect(errorsOf(() => onHost.traefik.allowRequestsTo(onHost.web)).join()).toContain('host network');
   });
 
+  test("allowLookupsFrom opens the pods' own port", () => {
+    const { chart, web } = setUp();
+    new CoreDns(chart, 'dns', { ...DNS, port: 8053 }).allowLookupsFrom(web);
+    expect(only(synth(chart), 'NetworkPolicy').spec.egress[0].ports.map(({ port }) => port)).toEqual([8053, 8053]);
+  });
+
   test('allowFrom and allowTo, which isolate the add-on too, get a warning', () => {
     const { chart, traefik, web } = setUp();
     const dns = new CoreDns(chart, 'dns', DNS);

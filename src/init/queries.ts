@@ -1,1 +1,0 @@
-export { SNAPSHOT_QUERY } from '../addons/coredns/adopt/queries';
