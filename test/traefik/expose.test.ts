@@ -139,14 +139,14 @@ describe('ports below 1024', () => {
   });
 
   test('runAsRoot gives root with one capability', () => {
-    const result = render({ expose: { type: 'HostNetwork', address, runAsRoot: true } });
+    const result = render({ expose: { type: 'HostNetwork', address, runAsRoot: true }, kind: 'DaemonSet' });
     expect(podOf(result).securityContext).toMatchObject({ runAsUser: 0, runAsNonRoot: false });
     expect(containerOf(result).securityContext.capabilities).toEqual({ add: ['NET_BIND_SERVICE'], drop: ['ALL'] });
     expect(result.warnings).toEqual([]);
   });
 
   test('needless root gets a warning', () => {
-    expect(warnings({ expose: { ...HOST_NETWORK, runAsRoot: true } })).toEqual(
+    expect(warnings({ expose: { ...HOST_NETWORK, runAsRoot: true }, kind: 'DaemonSet' })).toEqual(
       about(/^expose.runAsRoot: is not needed/),
     );
   });
@@ -193,6 +193,16 @@ describe('placement', () => {
     expect(warnings({ expose: HOST_PORT, placement: REQUIRE })).toEqual([]);
   });
 
+  test.each([[{}], [{ cluster: { distribution: 'openshift' } }], [{ placement: { controlPlane: 'avoid' } }]])(
+    'so does a Deployment with %j, until its nodes are pinned or it is a DaemonSet',
+    (props: any) => {
+      const given = { expose: HOST_PORT, ...props };
+      expect(warnings(given)).toEqual(about(/^placement: .*move.*DaemonSet/));
+      expect(warnings({ ...given, kind: 'DaemonSet' })).toEqual([]);
+      expect(warnings({ ...given, placement: { ...props.placement, nodeSelector: { pool: 'edge' } } })).toEqual([]);
+    },
+  );
+
   test.each([
     [HOST_PORT, 'privileged'],
     [HOST_NETWORK, 'privileged'],
@@ -203,7 +213,9 @@ describe('placement', () => {
   });
 
   test("host ports in the user's namespace get a warning about Pod Security", () => {
-    expect(warnings({ expose: HOST_PORT, namespace: 'edge' })).toEqual(about(/^namespace: .*privileged/));
+    expect(warnings({ expose: HOST_PORT, namespace: 'edge', kind: 'DaemonSet' })).toEqual(
+      about(/^namespace: .*privileged/),
+    );
   });
 });
 
@@ -242,7 +254,7 @@ describe('status', () => {
   test.each([HOST_PORT, HOST_NETWORK])('$type asks for an address', (given) => {
     const expose = { ...given, address: undefined };
     expect(sources(expose)).toEqual([]);
-    expect(warnings({ expose })).toEqual(about(/^expose.address: is not set/));
+    expect(warnings({ expose, kind: 'DaemonSet' })).toEqual(about(/^expose.address: is not set/));
   });
 
   test.each([

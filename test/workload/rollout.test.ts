@@ -51,7 +51,9 @@ test('a pod gives up its claim before its successor needs it, and two that share
 });
 
 test('a lone replica on host ports is warned of the gap', () => {
-  expect(traefik('HostPort', { replicas: 1 }).warnings).toEqual([expect.stringMatching(/^replicas: .*leaves a gap/)]);
+  expect(traefik('HostPort', { replicas: 1, placement: { controlPlane: 'require' } }).warnings).toEqual([
+    expect.stringMatching(/^replicas: .*leaves a gap/),
+  ]);
   expect(traefik('ClusterIP', { replicas: 1 }).warnings).toEqual([]);
 });
 

@@ -14,16 +14,6 @@ type Expose = TraefikSettings['expose'];
 
 const NODE_PORTS = { from: 30000, to: 32767 };
 
-const NOT_EXTERNAL = [
-  '0.0.0.0/32',
-  '127.0.0.0/8',
-  '169.254.0.0/16',
-  '224.0.0.0/24',
-  '::/127',
-  'fe80::/10',
-  'ff02::/16',
-];
-
 const APPLIES_TO: Partial<Record<keyof Expose, Expose['type'][]>> = {
   externalTrafficPolicy: ['LoadBalancer', 'NodePort'],
   loadBalancerClass: ['LoadBalancer'],
@@ -59,7 +49,7 @@ export function buildTraefikService(context: TraefikContext, selector: Labels, l
   });
 }
 
-function checkServiceAddresses({ props: { service, cluster, expose }, diagnostics }: TraefikContext): void {
+function checkServiceAddresses({ props: { service, cluster }, diagnostics }: TraefikContext): void {
   const { clusterIP, ipFamilies, ipFamilyPolicy } = service;
   const { serviceCidr } = cluster;
   if (ipFamilyPolicy === 'SingleStack' && ipFamilies?.length === 2)
@@ -86,20 +76,6 @@ function checkServiceAddresses({ props: { service, cluster, expose }, diagnostic
       `${clusterIP} is outside cluster.serviceCidr, ${serviceCidr}. Choose an address inside it.`,
     );
   }
-
-  const published = [
-    [['service', 'externalIPs'], service.externalIPs],
-    [['expose', 'addresses'], expose.addresses],
-  ] as const;
-  for (const [path, addresses = []] of published) {
-    const local = addresses.find((address) => NOT_EXTERNAL.some((range) => isInRange(address, range)));
-    if (!local) continue;
-    diagnostics.error(
-      'invalid-value',
-      path,
-      `${local} is a loopback, link-local or unspecified address, which the API server refuses. Use one that clients can reach.`,
-    );
-  }
 }
 
 export function checkExpose(context: TraefikContext, listeners: Listeners): void {
@@ -107,7 +83,11 @@ export function checkExpose(context: TraefikContext, listeners: Listeners): void
   const { expose } = props;
   checkServiceAddresses(context);
   for (const [prop, types] of Object.entries(APPLIES_TO)) {
-    const hasExternalIPs = prop === 'externalTrafficPolicy' && props.service.externalIPs;
+    // Since Kubernetes 1.29, a Service of any type may have that policy for its external IPs.
+    const hasExternalIPs =
+      prop === 'externalTrafficPolicy' &&
+      props.service.externalIPs &&
+      isAtLeast(props.cluster.kubernetesVersion, '1.29');
     if (expose[prop as keyof Expose] && !types.includes(expose.type) && !hasExternalIPs) {
       diagnostics.error(
         'no-effect',
@@ -174,13 +154,6 @@ export function inspectService(
 
   if (valueAt(service, ['spec', 'type']) !== 'LoadBalancer') return;
   const { cluster, placement } = props;
-  if (new Set(ports.map(({ protocol }) => protocol)).size > 1 && !isAtLeast(cluster.kubernetesVersion, '1.24')) {
-    diagnostics.error(
-      'field-too-new',
-      ['expose', 'type'],
-      'a LoadBalancer with both TCP and UDP needs Kubernetes 1.24. Use HostPort, or only TCP.',
-    );
-  }
   const isSkipped = !cluster.distribution || distributionOf(cluster).excludedFromLoadBalancers;
   const staysThere = placement.controlPlane === 'require' || placement.controlPlane === 'prefer';
   if (isSkipped && staysThere && valueAt(service, ['spec', 'externalTrafficPolicy']) === 'Local') {

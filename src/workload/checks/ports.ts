@@ -1,6 +1,7 @@
 import { ownerOfPort } from '../../distributions/ports';
 import { MOVING_HOST_PORTS } from '../../kube/hazards';
 import { hostPortsOf } from '../../kube/pod-spec';
+import { onlyOnControlPlane, requiredNodeTerms } from '../../kube/predicates';
 import { distributionOf, mayRunOnControlPlane } from '../../placement/cluster';
 import type { Check } from './subject';
 
@@ -19,7 +20,10 @@ export const checkListeners: Check = ({ pod, portPaths }, { diagnostics }) => {
   }
 };
 
-export const checkHostPorts: Check = ({ pod, portPaths, serves }, { props: { cluster, placement }, diagnostics }) => {
+export const checkHostPorts: Check = (
+  { object, pod, portPaths, serves },
+  { props: { cluster, placement }, diagnostics },
+) => {
   const distribution = distributionOf(cluster);
   const onControlPlane = mayRunOnControlPlane(pod, cluster);
   const hostPorts = hostPortsOf(pod);
@@ -44,11 +48,13 @@ export const checkHostPorts: Check = ({ pod, portPaths, serves }, { props: { clu
     }
   }
 
-  const mayMove = ['allow', 'prefer'].includes(placement.controlPlane ?? '');
-  if (serves && hostPorts.length > 0 && mayMove) {
+  if (!serves || hostPorts.length === 0) return;
+  const isPinned = !!placement.nodeSelector || requiredNodeTerms(placement).length > 0 || onlyOnControlPlane(pod);
+  if (['allow', 'prefer'].includes(placement.controlPlane ?? '')) {
     const remedy = 'Use require, or pin the nodes with placement.nodeSelector.';
     diagnostics.warn('moving-host-ports', ['placement', 'controlPlane'], `${MOVING_HOST_PORTS} ${remedy}`);
+  } else if (object.kind === 'Deployment' && !isPinned) {
+    const remedy = 'Use kind: DaemonSet, or pin the nodes with placement.nodeSelector or controlPlane: require.';
+    diagnostics.warn('moving-host-ports', ['placement'], `${MOVING_HOST_PORTS} ${remedy}`);
   }
 };
-
-export { checkPod as checkSysctls } from './structure';

@@ -13,7 +13,14 @@ export const EXPOSE_CHOICES =
 export const expose = z
   .strictObject({
     type: z.enum(['HostPort', 'LoadBalancer', 'NodePort', 'ClusterIP', 'HostNetwork']).describe(EXPOSE_CHOICES),
-    httpPort: field.port.optional().describe('The port that takes HTTP. Omitted: 80, or any free one for `NodePort`.'),
+    httpPort: z
+      .int({
+        error: ({ input }) => (input === false ? 'is not a port. To switch HTTP off, set web: false.' : undefined),
+      })
+      .min(1)
+      .max(65535)
+      .optional()
+      .describe('The port that takes HTTP. Omitted: 80, or any free one for `NodePort`.'),
     httpsPort: field.port
       .optional()
       .describe('The port that takes HTTPS. Omitted: 443, or any free one for `NodePort`.'),
@@ -21,12 +28,15 @@ export const expose = z
       .optional()
       .describe('For redirects and HTTP/3, where something in front maps another port to ours. Omitted: `httpsPort`.'),
     address: z
-      .string()
+      .string({
+        error: ({ input }) =>
+          Array.isArray(input) ? 'is not one address. For several, use expose.addresses.' : undefined,
+      })
       .overwrite((value) => (isIp(value) ? canonicalIp(value) : value.toLowerCase().replace(/\.$/, '')))
       .refine(
         // The API server refuses a status with any other kind of name.
         (value) => isIp(value) || (/[a-z]/.test(value) && field.objectName.safeParse(value).success),
-        'is not one IP address or host name. For several nodes, give a name that resolves to all of them.',
+        'is not one IP address or host name. For several, use expose.addresses.',
       )
       .optional()
       .describe(
@@ -60,13 +70,7 @@ export const expose = z
 
 export const service = z
   .strictObject({
-    name: field
-      .matching(
-        /^[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?$/,
-        'is not a Service name. Start with a letter, and use up to 63 lower-case letters, digits and inner hyphens.',
-      )
-      .optional()
-      .describe("Its name. Omitted: the add-on's name."),
+    name: field.dnsLabel.optional().describe("Its name. Omitted: the add-on's name."),
     ...serviceShape,
     ipFamilyPolicy: z
       .enum(['SingleStack', 'PreferDualStack', 'RequireDualStack'])
