@@ -7,6 +7,13 @@ export interface Route {
   instance: string;
 }
 
+export const inApps = (name: string, instance = name): Route => ({ name, namespace: 'apps', instance });
+
+export const routerAnnotations = (router: Record<string, string>) =>
+  Object.fromEntries(
+    Object.entries(router).map(([key, value]) => [`traefik.ingress.kubernetes.io/router.${key}`, value]),
+  );
+
 export function ingress(
   { name, namespace, instance }: Route,
   { annotations = {}, path = '/', pathType = 'Prefix', anyHost = false } = {},

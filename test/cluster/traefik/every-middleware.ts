@@ -1,0 +1,19 @@
+import * as z from 'zod';
+import { middleware } from '../../../src/addons/traefik/schema/middlewares';
+
+const SCALARS = [true, 1, 404, 'admins', '/a', 'http://a.test', '10.0.0.0/8', 'gzip'];
+const SAMPLES = [...SCALARS, ['compress'], ...SCALARS.map((value) => [value]), { 'X-A': 'b' }];
+
+function sampleOf(schema: z.ZodType): any {
+  if (schema instanceof z.ZodOptional) return sampleOf(schema.unwrap() as z.ZodType);
+  if (!(schema instanceof z.ZodObject)) return SAMPLES.find((sample) => schema.safeParse(sample).success);
+  return Object.fromEntries(Object.entries(schema.shape).map(([key, member]) => [key, sampleOf(member)]));
+}
+
+/** One middleware of each kind but `plugin`, with every setting that the schema has. */
+export function everyMiddleware(): Record<string, object> {
+  const kinds = Object.entries(middleware.shape).filter(([kind]) => kind !== 'plugin');
+  const all = Object.fromEntries(kinds.map(([kind, schema]) => [kind, { [kind]: sampleOf(schema) }]));
+  const { includedContentTypes, ...compress } = all.compress!.compress;
+  return { ...all, compress: { compress }, included: { compress: { includedContentTypes } } };
+}
