@@ -4,9 +4,10 @@ import { dirname, join } from 'node:path';
 import { renderConfig, renderCoreDns, toYaml } from '../src';
 import { isConfig } from '../src/config';
 import { readManifests } from '../src/manifests/objects';
-import { tempFolder } from './support/cli';
+import { runCli, tempFolder } from './support/cli';
 import { ROOT, runIn } from './support/project';
 import { COMMAND_LINES, PAGES, readPage, SNIPPETS, snippetsIn } from './support/snippets';
+import { chart } from './traefik/adopt/fixtures';
 
 test('every snippet is in a language that a test looks at', () => {
   expect(SNIPPETS.filter(({ language }) => !['ts', 'yaml', 'sh', 'text'].includes(language))).toEqual([]);
@@ -28,10 +29,21 @@ test('the TypeScript snippets compile against the built package, and those witho
   for (const [name] of modules.filter(([, code]) => !code.includes('pulumi'))) runIn(folder, 'node', `${name}.js`);
 });
 
-test.each(snippetsIn('yaml'))('the YAML at $place is a valid config, or whole objects', ({ place, code }) => {
-  const source = { name: place, text: code };
-  expect(isConfig(source) ? renderConfig(code).objects : readManifests([source])).not.toHaveLength(0);
+const isOverlay = ({ code }) => /^extends:/m.test(code);
+
+test.each(snippetsIn('yaml').filter(isOverlay))('the YAML at $place extends the snippet before it', async (overlay) => {
+  const base = snippetsIn('yaml')[snippetsIn('yaml').indexOf(overlay) - 1]!;
+  const folder = tempFolder({ 'base.yaml': base.code, 'overlay.yaml': overlay.code });
+  expect(await runCli(['synth', join(folder, 'overlay.yaml')])).toMatchObject({ status: 0, stderr: '' });
 });
+
+test.each(snippetsIn('yaml').filter((it) => !isOverlay(it)))(
+  'the YAML at $place is a valid config, or whole objects',
+  ({ place, code }) => {
+    const source = { name: place, text: code };
+    expect(isConfig(source) ? renderConfig(code).objects : readManifests([source])).not.toHaveLength(0);
+  },
+);
 
 describe('command lines', () => {
   const nodes = readPage('examples/one-node/nodes.yaml');
@@ -39,6 +51,7 @@ describe('command lines', () => {
 
   /** Runs a line where `kube-addons` is real, and `kubectl` and `helm` stand in for a cluster and a chart. */
   function run(line: string) {
+    const traefik = line.includes('--addon traefik') ? toYaml(chart().objects) : '';
     const programs = {
       'bin/kube-addons': `exec '${process.execPath}' '${ROOT}/lib/bin/kube-addons.js' "$@"`,
       'bin/npx': 'exec "$@"',
@@ -48,9 +61,11 @@ describe('command lines', () => {
     const folder = tempFolder({
       ...Object.fromEntries(Object.entries(programs).map(([name, script]) => [name, `#!/bin/sh\n${script}\n`])),
       'addons.yaml': readPage('examples/one-node/addons.yaml'),
-      'dns.yaml': dns,
+      'dns.yaml': dns + traefik,
+      'manifests/dns.yaml': dns,
       'live.yaml':
         nodes +
+        traefik +
         dns +
         dns.replaceAll('coredns', 'dns-autoscaler').replaceAll('kube-dns', 'other').replace('.0.10', '.0.11'),
     });
@@ -70,7 +85,9 @@ describe('command lines', () => {
 
   test.each(ours.filter((it) => !isReadmeCheck(it)))('$place: $line', ({ line }) => {
     const { status, stderr } = run(line);
-    expect({ status, stderr }).toEqual({ status: 0, stderr: expect.not.stringContaining('error:') });
+    // The stand-in cluster runs no pod, which status reports.
+    const expected = line.includes('kube-addons status') ? 1 : 0;
+    expect({ status, stderr }).toEqual({ status: expected, stderr: expect.not.stringContaining('error:') });
   });
 
   test("the README's check prints what the README shows", () => {

@@ -20,6 +20,7 @@ export interface RenderedAddon {
   addon: AddonDescription;
   /** Where it stands in the config. */
   path: Path;
+  distribution: unknown;
   objects: KubeObject[];
 }
 
@@ -90,8 +91,10 @@ export function renderAll(config: unknown, known = ADDONS, { mayBeEmpty = false 
   const addons: RenderedAddon[] = [];
   for (const addon of known) {
     for (const path of pathsOf(addon, config, diagnostics)) {
-      const { value, problems } = tryRenderAddon(addon, withSharedSettings(valueAt(config, path), config));
-      if (value) addons.push({ addon, path, objects: Object.values(value.roles) });
+      const props = withSharedSettings(valueAt(config, path), config);
+      const { value, problems } = tryRenderAddon(addon, props);
+      const distribution = valueAt(props, ['cluster', 'distribution']);
+      if (value) addons.push({ addon, path, distribution, objects: Object.values(value.roles) });
       for (const problem of problems ?? value.warnings)
         (value ? warnings : errors).push(inConfig(config, path, problem));
     }

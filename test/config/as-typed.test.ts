@@ -59,7 +59,7 @@ test.each(['on', 'No', 'True', 'null', '0o14', '0x1F', '012', '1e_3', '1e3', '1.
 test('a blank selector value is the empty one, and a file mode in a volume is octal', () => {
   const pod = podOf(
     renderConfig(
-      'placement:\n  nodeSelector:\n    edge:\ncoreDns:\n  volumes: [{ name: a, secret: { defaultMode: 0644 } }]',
+      'placement:\n  nodeSelector:\n    edge:\ncoreDns:\n  volumes: [{ name: a, secret: { secretName: a, defaultMode: 0644 } }]',
     ),
   );
   expect(pod.nodeSelector.edge).toBe('');

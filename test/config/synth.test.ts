@@ -168,3 +168,11 @@ test.each(['synth', 'init', 'check', 'place', 'migrate'])('%s explains itself', 
     stderr: '',
   });
 });
+
+test('on k3s, two load balancers on the same ports get a warning', () => {
+  const instance = { expose: { type: 'LoadBalancer' }, bundledIngressDisabled: true } as const;
+  const warningsOn = (distribution: 'k3s' | 'kubeadm') =>
+    renderConfig({ cluster: { distribution }, traefik: [instance, { ...instance, name: 'second' }] }).warnings;
+  expect(warningsOn('k3s')).toEqual([expect.stringMatching(/^traefik\[1\]: .*port 80/)]);
+  expect(warningsOn('kubeadm')).toEqual([]);
+});
