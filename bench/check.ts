@@ -9,6 +9,7 @@ const WORKLOADS = 1_000;
 const ROUNDS = 3;
 const FINDINGS = 1;
 const POOLS = 20;
+const CLAIMS_PER_WORKLOAD = 2;
 const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 const REPORT_MEMORY = `process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS));`;
 
@@ -63,6 +64,46 @@ function runningPod(index: number, nodes: number): object {
   };
 }
 
+const STORAGE_CLASS = {
+  apiVersion: 'storage.k8s.io/v1',
+  kind: 'StorageClass',
+  metadata: { name: 'disks' },
+  provisioner: 'disk.example',
+  volumeBindingMode: 'WaitForFirstConsumer',
+};
+const namespaceOf = (workload: number): string => `team-${Math.floor(workload / 20)}`;
+const isStateful = (workload: number): boolean => workload % 10 === 8;
+const claimName = (workload: number, index: number): string => `data-app-${workload}-${index}`;
+
+/** A StatefulSet's volumes are each on one node. The others are in a zone, on every node, or not made yet. */
+function storage(workload: number, index: number, nodes: number): object[] {
+  const name = claimName(workload, index);
+  const [key, value] = isStateful(workload)
+    ? [HOSTNAME_LABEL, nodeName((Math.floor(workload / 10) * POOLS + 3 + index) % nodes)]
+    : [ZONE_LABEL, `zone-${workload % 3}`];
+  const nodeSelectorTerms = [{ matchExpressions: [{ key, operator: 'In', values: [value] }] }];
+  const isTied = isStateful(workload) || ([0, 1, 2, 3, 7].includes(workload % 10) && workload % 200 !== 0);
+  const isBound = isTied || index === 0;
+  const shared = { accessModes: [isStateful(workload) ? 'ReadWriteOnce' : 'ReadWriteMany'], storageClassName: 'disks' };
+  const claim = {
+    apiVersion: 'v1',
+    kind: 'PersistentVolumeClaim',
+    metadata: { name, namespace: namespaceOf(workload) },
+    spec: { ...shared, resources: { requests: { storage: '1Gi' } }, volumeName: isBound ? name : undefined },
+  };
+  const volume = {
+    apiVersion: 'v1',
+    kind: 'PersistentVolume',
+    metadata: { name },
+    spec: {
+      ...shared,
+      capacity: { storage: '1Gi' },
+      nodeAffinity: isTied ? { required: { nodeSelectorTerms } } : undefined,
+    },
+  };
+  return isBound ? [claim, volume] : [claim];
+}
+
 /** Every filter is in the mix, and one workload in ten cannot fit. */
 function workload(index: number): object {
   const labels = { app: `app-${index}` };
@@ -88,21 +129,35 @@ function workload(index: number): object {
     { nodeSelector: { pool: 'pool-19' } },
   ];
   const isDaemon = index % 200 === 0;
+  const volumes = times(isStateful(index) ? 0 : CLAIMS_PER_WORKLOAD, (claim) => ({
+    name: `data-${claim}`,
+    persistentVolumeClaim: { claimName: claimName(index, claim) },
+  }));
+  const volumeClaimTemplates = [{ metadata: { name: 'data' }, spec: { storageClassName: 'disks' } }];
   return {
     apiVersion: 'apps/v1',
-    kind: isDaemon ? 'DaemonSet' : 'Deployment',
-    metadata: { name: labels.app, namespace: `team-${Math.floor(index / 20)}` },
+    kind: isDaemon ? 'DaemonSet' : isStateful(index) ? 'StatefulSet' : 'Deployment',
+    metadata: { name: labels.app, namespace: namespaceOf(index) },
     spec: {
       ...(!isDaemon && { replicas: 2 + (index % 3) }),
+      ...(isStateful(index) && { volumeClaimTemplates }),
       selector: { matchLabels: labels },
-      template: { metadata: { labels }, spec: { containers: [container(index)], ...placements[index % 10] } },
+      template: { metadata: { labels }, spec: { containers: [container(index)], volumes, ...placements[index % 10] } },
     },
   };
 }
 
 /** The median time and the highest peak. The output is JSON, the larger kind: it names every eligible node. */
 function measureSize(folder: string, workloads: number, nodes: number): { seconds: number; mebibytes: number } {
-  const items = [...times(nodes, node), ...times(2 * nodes, (index) => runningPod(index, nodes))];
+  const claims = times(workloads, (owner) => times(CLAIMS_PER_WORKLOAD, (index) => storage(owner, index, nodes))).flat(
+    2,
+  );
+  const items = [
+    STORAGE_CLASS,
+    ...claims,
+    ...times(nodes, node),
+    ...times(2 * nodes, (index) => runningPod(index, nodes)),
+  ];
   writeFileSync(join(folder, 'cluster.json'), JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, 4));
   writeFileSync(join(folder, 'all.yaml'), toYaml(times(workloads, workload)));
   writeFileSync(join(folder, 'memory.cjs'), REPORT_MEMORY);
@@ -137,7 +192,7 @@ export async function measure(): Promise<Row[]> {
     const full = at(WORKLOADS, NODES);
     const growthFrom = (workloads: number, nodes: number): number => full.seconds / at(workloads, nodes).seconds;
     return [
-      { name: 'check: 1,000 workloads against 5,000 nodes', value: full.seconds, unit: 's', limit: 5 },
+      { name: 'check: 1,000 workloads and 2,000 claims against 5,000 nodes', value: full.seconds, unit: 's', limit: 5 },
       { name: 'check: peak memory of the same', value: full.mebibytes, unit: 'MiB', limit: 1024 },
       { name: 'check: 5,000 nodes against 500', value: growthFrom(WORKLOADS, NODES / 10), unit: 'x', limit: 12 },
       { name: 'check: 1,000 workloads against 100', value: growthFrom(WORKLOADS / 10, NODES), unit: 'x', limit: 12 },

@@ -1,18 +1,10 @@
 // For our own add-ons a remedy names the config key, and a finding points into the config file.
 import { addonOf, settingFor } from '../addons';
 import { type Path, valueAt } from '../kube/json';
-import { formatPath, formatProblem, type Problem } from '../kube/problems';
-import type { KubeObject } from '../kube/types';
-import type { Input } from './input/inventory';
+import { formatPath, formatProblem } from '../kube/problems';
+import type { Input, RenderedConfig } from './input/inventory';
 import type { CheckReport, Finding } from './report';
 import type { Violation } from './rules/rule';
-
-/** A config that has been rendered. */
-export interface RenderedConfig {
-  addons: readonly { path: Path; objects: readonly KubeObject[] }[];
-  warnings: readonly Problem[];
-  placeOf(path: Path): { file?: string; line?: number };
-}
 
 export function inputsOfConfig(source: RenderedConfig): Input[] {
   return source.addons.flatMap(({ path, objects }) => objects.map((object) => ({ object, config: { path, source } })));

@@ -1,8 +1,8 @@
+import type { Assessment } from './assessment';
 import { groupBy } from './collections';
 import type { NodeGroup, WorkloadReport } from './report';
 import { type Filter, FILTER_RULES } from './scheduler/filters';
 import type { Node, Nodes } from './scheduler/nodes';
-import type { Assessment } from './assessment';
 import { formatTaint } from './words';
 
 /** As many as fit across 80 columns. */

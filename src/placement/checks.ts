@@ -2,8 +2,8 @@ import { FEATURE_VERSIONS } from '../distributions/features';
 import { type Hazard, legacyRoleLabel, pinnedRoleValue } from '../kube/hazards';
 import { contradictedLabel, countsTaintedNodes, onlyOnControlPlane } from '../kube/predicates';
 import type { Diagnostics } from '../kube/problems';
-import { LEGACY_ROLE_KEY } from '../kube/well-known';
 import type { Scheduling } from '../kube/types';
+import { LEGACY_ROLE_KEY } from '../kube/well-known';
 import { type Cluster, distributionOf, roleLabelOf, toleratesControlPlane } from './cluster';
 import { optsIn, type Placement } from './schema';
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { renderConfig } from '../../src/config';
 import { LEGACY_ROLE_KEY, POD_SECURITY_LABEL } from '../../src/kube/well-known';
 import { runCli, tempFolder } from '../support/cli';
-import { check, controlPlane, deployment, node, object, onPort, running, workers } from './support';
+import { check, controlPlane, daemonSet, deployment, node, object, onPort, running, workers } from './support';
 
 const kubeadm = { distribution: 'kubeadm' };
 const threeControlPlanes = ['cp1', 'cp2', 'cp3'].map((name) => controlPlane(name));
@@ -95,6 +95,63 @@ test('two replicas of each fit one roomy node, with a warning', () => {
   });
 });
 
+test("the DNS autoscaler's minimum is the count that has to fit", () => {
+  const coreDns = {
+    resources: { requests: { cpu: '1500m' } },
+    autoscaler: { linear: { minReplicas: 4, maxReplicas: 4 } },
+  };
+  expect(check(objectsOf({ coreDns }), workers(2)).outcomes[0]).toBe('does-not-fit 2/4');
+});
+
+test('our hard spread rolls out on a node that has room for one pod', () => {
+  const config = {
+    placement: { controlPlane: 'require', spread: 'require' },
+    traefik: { expose: { type: 'ClusterIP' } },
+  };
+  const tight = controlPlane('cp2', { allocatable: { cpu: '400m' } });
+  expect(check(objectsOf(config), [controlPlane('cp1'), tight]).findings).toEqual([]);
+});
+
+test('a provider whose API is absent is named, though no object of that API is applied', () => {
+  const objects = objectsOf({ traefik: { expose: { type: 'ClusterIP' }, providers: { gatewayApi: true } } });
+  const snapshot = [...workers(2), object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'other')];
+  const roles = objects.filter(({ apiVersion }) => !apiVersion.startsWith('gateway'));
+  expect(check(roles, snapshot).findings).toMatchObject([
+    { rule: 'missing-crd', message: expect.stringContaining('watches gateway') },
+  ]);
+});
+
+describe('a node-local DNS cache', () => {
+  const inSystem = (it: any) => ({ ...it, metadata: { ...it.metadata, namespace: 'kube-system' } });
+  const pod = {
+    containers: [{ name: 'cache', image: 'example.com/k8s-dns-node-cache:1' }],
+    volumes: [{ name: 'c', configMap: { name: 'cache' } }],
+  };
+  const rulesWith = (coreDns: object, Corefile: string) =>
+    check(objectsOf({ coreDns }), [
+      ...workers(2),
+      ...[daemonSet('cache', pod), object('v1', 'ConfigMap', 'cache', { data: { Corefile } })].map(inSystem),
+    ]).rules;
+  const forwarding = (zone: string, to: string) => `${zone}:53 {\n  forward . ${to} {\n    force_tcp\n  }\n}\n`;
+  const usual = forwarding('cluster.local', '10.96.0.10') + forwarding('.', '/etc/resolv.conf');
+  const rewriting = { rewrites: [{ from: 'shop.example', to: 'shop.svc.cluster.local', match: 'suffix' }] };
+  const stubbed = { stubDomains: { 'corp.example': ['10.1.1.1'] } };
+
+  test('hides rewrites and stub domains', () => {
+    expect([rulesWith(rewriting, usual), rulesWith(stubbed, usual)]).toEqual([
+      ['nodelocal-bypass'],
+      ['nodelocal-bypass'],
+    ]);
+  });
+
+  test('hides nothing that it forwards', () => {
+    expect(rulesWith({}, usual)).toEqual([]);
+    expect(rulesWith(rewriting, forwarding('.', '10.96.0.10'))).toEqual([]);
+    expect(rulesWith(rewriting, forwarding('.', '__PILLAR__CLUSTER__DNS__'))).toEqual([]);
+    expect(rulesWith(stubbed, usual + forwarding('corp.example', '10.96.0.10'))).toEqual([]);
+  });
+});
+
 describe('a remedy names the config key', () => {
   const hostPorts = (more = {}) => ({ traefik: { expose: { type: 'HostPort' }, ...more } });
   const otherSelector = { ...liveDns[1], spec: { ...liveDns[1].spec, selector: { matchLabels: { app: 'dns' } } } };
@@ -158,6 +215,27 @@ describe('addons.yaml as input', () => {
       },
     ]);
     expect(stderr).toMatch(/^warning: .*bundledDnsDisabled/);
+  });
+
+  test('its own warnings are in the report, and do not fail --strict', async () => {
+    const { status, stdout } = await run(
+      'cluster: { distribution: kubeadm }\ncoreDns: {}\n',
+      workers(2),
+      '--format=json',
+      '--strict',
+    );
+    expect(status).toBe(0);
+    expect(JSON.parse(stdout).configWarnings).toContainEqual({
+      id: expect.stringMatching(/^[a-z-]+$/),
+      message: expect.stringContaining('bundledDnsDisabled'),
+      file: 'addons.yaml',
+      line: 2,
+    });
+  });
+
+  test('--set goes on top', async () => {
+    const { stdout } = await run('coreDns: {}', workers(2), '--format=json', '--set', 'coreDns.replicas=5');
+    expect(JSON.parse(stdout).workloads[0].replicas).toBe(5);
   });
 
   test('a mistake in it is bad input', async () => {

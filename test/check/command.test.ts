@@ -97,6 +97,64 @@ test('--live makes one read-only call to kubectl, the one in the docs', async ()
   expect(args).toMatch(/^get nodes,/);
 });
 
+test('--live lists Secrets as a table, and never asks for their data', async () => {
+  const script = `#!/bin/sh\necho "$@" >> "$0.args"\ncase "$2" in secrets) echo 'other Opaque 1 5d';; *) echo '${JSON.stringify(SSD)}';; esac\n`;
+  const folder = tempFolder({ kubectl: script });
+  chmodSync(join(folder, 'kubectl'), 0o755);
+  const stdin = `${WEB}      volumes: [{ name: key, secret: { secretName: key } }]\n---\n${toYaml([object('v1', 'Secret', 'given')])}`;
+  const { stdout } = await runCli(['check', '-', '--live'], { stdin, env: { PATH: folder } });
+  expect(stdout).toContain('error missing-secret');
+  expect(readFileSync(join(folder, 'kubectl.args'), 'utf8').trim().split('\n').slice(1)).toEqual([
+    'get secrets --namespace=default --no-headers',
+  ]);
+});
+
+describe('formats for code hosts', () => {
+  const hostile = WEB.replace('name: web\nspec', 'name: "a|<b>@c\\n::error::100%"\nspec');
+  async function format(name: string) {
+    const folder = tempFolder({ 'my app,1.yaml': hostile });
+    const { status, stdout } = await runCli(['check', folder, '--cluster', snapshotOf(workers(1)), '--format', name]);
+    expect(status).toBe(1);
+    return stdout.replaceAll(folder, '/repo');
+  }
+
+  test('sarif', async () => {
+    const [{ tool, results }] = JSON.parse(await format('sarif')).runs;
+    expect(results).toMatchObject([
+      {
+        ruleId: 'node-selector',
+        level: 'error',
+        locations: [
+          {
+            physicalLocation: {
+              artifactLocation: { uri: 'file:///repo/my%20app%2C1.yaml' },
+              region: { startLine: 15 },
+            },
+          },
+        ],
+      },
+    ]);
+    expect(tool.driver.rules).toContainEqual(
+      expect.objectContaining({ id: 'node-selector', defaultConfiguration: { level: 'error' } }),
+    );
+  });
+
+  test('github, where a name cannot start a command', async () => {
+    const errors = (await format('github')).split('\n').filter((line) => line.startsWith('::error'));
+    expect(errors).toEqual([
+      expect.stringMatching(
+        /^::error file=\/repo\/my app%2C1.yaml,line=15,title=node-selector::Deployment .*100%25: No node/,
+      ),
+    ]);
+  });
+
+  test('markdown, where a name stays text', async () => {
+    expect(await format('markdown')).toContain(
+      '| Deployment default/a\\|\\<b\\>@&#8203;c ::error::100% | 0/1 | does-not-fit |',
+    );
+  });
+});
+
 describe('output for people', () => {
   test('has colour only on a terminal', async () => {
     const hasColour = async (options: object) => (await run(WEB, workers(1), [], options)).stdout.includes('\x1b[');

@@ -290,6 +290,138 @@ describe('workloads in one input', () => {
   });
 });
 
+describe('autoscalers and owners', () => {
+  const proportional = (...args: string[]) =>
+    deployment('scaler', 1, {
+      containers: [{ name: 'main', command: ['/scaler', '--namespace=default', '--target=deployment/app', ...args] }],
+    });
+  const replicasUnder = (parameters: object, nodes = workers(5)) =>
+    check(deployment('app'), [...nodes, proportional(`--default-params=${JSON.stringify(parameters)}`)]).first.replicas;
+
+  test('a proportional autoscaler sets the count from the nodes', () => {
+    expect(replicasUnder({ linear: { nodesPerReplica: 2 } })).toBe(3);
+    expect(replicasUnder({ linear: { nodesPerReplica: 16, coresPerReplica: 1, max: 7 } })).toBe(7);
+    expect(replicasUnder({ linear: { nodesPerReplica: 16, preventSinglePointFailure: true } })).toBe(2);
+    expect(
+      replicasUnder({
+        ladder: {
+          nodesToReplicas: [
+            [1, 1],
+            [5, 4],
+            [6, 9],
+          ],
+        },
+      }),
+    ).toBe(4);
+    expect(replicasUnder({ linear: 'broken' })).toBe(1);
+  });
+
+  test('pods and ReplicaSets are left to owners that are given beside them', () => {
+    const owned = (kind: string, name: string) => ({ ownerReferences: [{ kind, name }] });
+    const replicaSet = workload('web-abc12', 1, onPort(81), { kind: 'ReplicaSet' });
+    const all = [
+      daemonSet('agent', onPort(80)),
+      running('agent', 'w1', onPort(80), owned('DaemonSet', 'agent')),
+      deployment('web', 1, onPort(81), { strategy: { type: 'Recreate' } }),
+      { ...replicaSet, metadata: { ...replicaSet.metadata, ...owned('Deployment', 'web') } },
+      running('web', 'w1', onPort(81)),
+    ];
+    expect(check(all, workers(1))).toMatchObject({ outcomes: ['fits 1/1', 'fits 1/1'], rules: [] });
+    expect(check(all, [node('w1'), ...all]).rules).toEqual([]);
+  });
+});
+
+describe('preemption', () => {
+  const large = requesting({ cpu: 2 });
+  const critical = { ...large, priorityClassName: 'system-node-critical' };
+  const full = [...workers(2), running('other', 'w1', large)];
+
+  test('a DaemonSet gets onto a full node with a priority, and is told so without one', () => {
+    expect(check(daemonSet('app', critical), full)).toMatchObject({ outcomes: ['fits 2/2'], rules: [] });
+    expect(check(daemonSet('app', large), full).findings).toMatchObject([
+      { rule: 'insufficient-resources', remedy: expect.stringContaining('priority class') },
+    ]);
+  });
+
+  test('other workloads are warned that they evict', () => {
+    expect(check(workload('app', 2, critical), full)).toMatchObject({
+      outcomes: ['fits 2/2'],
+      rules: ['preempts-pods'],
+    });
+    expect(check(workload('app', 3, critical), full).outcomes).toEqual(['does-not-fit 2/3']);
+  });
+
+  test('takes room from a workload that would fit by itself', () => {
+    const half = requesting({ cpu: 1 });
+    const { outcomes } = check(
+      [workload('low', 1, half), workload('high', 1, critical)],
+      [node('w1'), running('other', 'w1', half)],
+    );
+    expect(outcomes[0]).toBe('unknown 0/1');
+  });
+
+  test('is not counted on across nodes', () => {
+    const snapshot = [...zoned('a', 'a'), running('other', 'w1'), running('other', 'w2')];
+    const report = check(workload('app', 1, { ...critical, ...apart(term('other', ZONE_LABEL)) }), snapshot);
+    expect(report).toMatchObject({ outcomes: ['unknown 0/1'], rules: ['not-modelled'] });
+  });
+});
+
+describe('Kubernetes 1.35 to 1.37', () => {
+  const version = 'v1.37.0';
+  const rated = (name: string, value: string, effect = 'NoSchedule') =>
+    node(name, { version, taints: [{ key: 'sla', value, effect }] });
+  const comparing = (operator: string) => ({ tolerations: [{ key: 'sla', operator, value: '900' }] });
+
+  test('tolerations compare numbers', () => {
+    const nodes = [rated('high', '950'), rated('equal', '900'), rated('low', '85'), rated('text', 'gold')];
+    expect([eligible(comparing('Gt'), nodes), eligible(comparing('Lt'), nodes)]).toEqual([['high'], ['low']]);
+  });
+
+  test.each<[string, object]>([
+    ['a toleration operator', running('other', 'w1', comparing('Matches'))],
+    ['a protocol', running('other', 'w1', onPort(80, { protocol: 'QUIC' }))],
+    [
+      'a selector operator',
+      running(
+        'other',
+        'w1',
+        apart({ topologyKey: 'a', labelSelector: { matchExpressions: [{ key: 'a', operator: 'Glob' }] } }),
+      ),
+    ],
+    [
+      'a spread policy',
+      running('other', 'w1', {
+        topologySpreadConstraints: [
+          spread('other', undefined, { whenUnsatisfiable: 'Scale', nodeTaintsPolicy: 'Prefer' }),
+        ],
+      }),
+    ],
+    ['a strategy', deployment('other', 1, {}, { strategy: { type: 'InPlace' } })],
+    [
+      'a type of Service',
+      object('v1', 'Service', 'other', { spec: { type: 'Gateway', externalTrafficPolicy: 'Zone' } }),
+    ],
+  ])('%s that we do not know refuses a manifest, but no snapshot', (_, newer) => {
+    expect(check(workload('app', 1), [node('w1', { version }), newer])).toMatchObject({
+      outcomes: ['fits 1/1'],
+      notes: expect.arrayContaining([expect.stringContaining('newer than')]),
+    });
+    expect(() => check(newer, workers(1))).toThrow('is not allowed');
+  });
+
+  test('a taint with an unknown effect leaves the verdict unknown', () => {
+    expect(check(workload('app', 1), [rated('w1', '1', 'Drain')]).outcomes).toEqual(['unknown 0/1']);
+  });
+
+  test('a pod that is shrinking in place still holds what it has', () => {
+    const status = { containerStatuses: [{ name: 'main', resources: { requests: { cpu: '2' } } }] };
+    expect(
+      eligible(requesting({ cpu: 1 }), [node('w1'), running('other', 'w1', requesting({ cpu: 1 }), { status })]),
+    ).toEqual([]);
+  });
+});
+
 describe('what is not modelled', () => {
   const disk = { volumes: [{ name: 'data', iscsi: { lun: 0 } }] };
   const priorityClass = (name: string, more = {}) =>

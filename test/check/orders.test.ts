@@ -2,6 +2,7 @@
 // Only the filters are shared with what is tested, and the cluster suite compares those with the real scheduler's.
 import { checkManifests } from '../../src/check';
 import { Island, isOrderFree, NAMESPACES, Random } from './random';
+import { node, requesting, workload } from './support';
 
 function podOf(workload: any, name: string, nodeName?: string) {
   const { metadata, spec } = workload.spec.template;
@@ -74,4 +75,74 @@ test('competing workloads: the count is sure, and seldom too low', () => {
   const results = seeds(80).flatMap((seed) => trial(seed, 2 + (seed % 2), 3, 2));
   expectSound(results);
   expect(results.filter((it) => it.schedulable === it.fewest).length / results.length).toBeGreaterThan(0.85);
+});
+
+describe('roomy clusters with many workloads, where only the price bound shows a fit', () => {
+  test('30 Deployments on ten nodes', () => {
+    const nodes = Array.from({ length: 10 }, (_, index) => node(`w${index}`, { allocatable: { cpu: 4 } }));
+    const workloads = Array.from({ length: 30 }, (_, index) => workload(`app${index}`, 2, requesting({ cpu: '500m' })));
+    expect(checkManifests(workloads, nodes).workloads.filter(({ verdict }) => verdict !== 'fits')).toEqual([]);
+  });
+
+  type Size = [cpu: number, memory: number];
+  const fitsIn = (pod: Size, free: Size) => pod[0] <= free[0] && pod[1] <= free[1];
+  const less = (free: Size, pod: Size): Size => [free[0] - pod[0], free[1] - pod[1]];
+
+  /** The others come first, and close one node after another with as little as they can. */
+  function hostileOutcome(own: Size, replicas: number, others: Size[], nodes: Size[], random: Random): number {
+    const waiting = [...others];
+    let placed = 0;
+    for (let free of nodes.toSorted(() => random.below(3) - 1)) {
+      const side = random.below(2);
+      waiting.sort((a, b) => b[side]! - a[side]!);
+      while (fitsIn(own, free)) {
+        const closing = waiting.findLastIndex((pod) => fitsIn(pod, free) && !fitsIn(own, less(free, pod)));
+        const next = closing >= 0 ? closing : waiting.findIndex((pod) => fitsIn(pod, free));
+        if (next < 0) placed++;
+        free = less(free, next < 0 ? own : waiting.splice(next, 1)[0]!);
+      }
+    }
+    return Math.min(placed, replicas);
+  }
+
+  test('no hostile order leaves a workload less than it was promised', () => {
+    const results = seeds(25).flatMap((seed) => {
+      const random = new Random(seed * 7919);
+      const nodes = Array.from({ length: 4 + random.below(6) }, () =>
+        random.pick<Size>([4000, 16384], [4000, 16384], [2000, 8192]),
+      );
+      const groups: { size: Size; replicas: number }[] = [];
+      // From a third full to overfull, so that both sides of the bound are met.
+      for (let cpu = (nodes.reduce((sum, it) => sum + it[0], 0) * (35 + random.below(70))) / 100; cpu > 0;) {
+        groups.push({
+          size: [random.pick(100, 250, 500, 1000), random.pick(256, 512, 1024)],
+          replicas: 1 + random.below(4),
+        });
+        cpu -= groups.at(-1)!.size[0] * groups.at(-1)!.replicas;
+      }
+      const amounts = ([cpu, memory]: Size) => ({ cpu: `${cpu}m`, memory: `${memory}Mi` });
+      const { workloads } = checkManifests(
+        groups.map(({ size, replicas }, index) => workload(`app${index}`, replicas, requesting(amounts(size)))),
+        nodes.map((size, index) => node(`w${index}`, { allocatable: amounts(size) })),
+      );
+      return groups.map((own, index) => {
+        const others = groups
+          .filter((it) => it !== own)
+          .flatMap(({ size, replicas }) => Array<Size>(replicas).fill(size));
+        const outcomes = [1, 2, 3].map(() => hostileOutcome(own.size, own.replicas, others, nodes, random));
+        // The simple bound promises nothing where the others could fill each node, taken by itself.
+        const othersCpu = others.reduce((sum, it) => sum + it[0], 0);
+        return {
+          seed,
+          ...workloads[index]!,
+          fewest: Math.min(...outcomes),
+          needsPrice: nodes.every(([cpu]) => othersCpu >= 1.5 * cpu),
+        };
+      });
+    });
+    expect(results.filter((it) => it.schedulable > it.fewest)).toEqual([]);
+    const priced = results.filter((it) => it.needsPrice);
+    expect(priced.filter(({ verdict }) => verdict === 'fits').length).toBeGreaterThan(results.length / 3);
+    expect(priced.filter(({ fewest, replicas }) => fewest < replicas).length).toBeGreaterThan(20);
+  });
 });

@@ -13,27 +13,13 @@ import {
   requesting,
   running,
   spread,
+  template,
   term,
   TOLERATES_CONTROL_PLANE,
   workers,
   workload,
 } from './support';
-
-type Case = [name: string, manifests: object | object[], snapshot: object[], expected?: RegExp];
-
-/** A case with a pattern has one finding of the rule, whose severity and message match it. One without has none. */
-function rule(id: string, cases: Case[]) {
-  describe(id, () => {
-    for (const [name, manifests, snapshot, expected] of cases) {
-      test(`${expected ? 'finds' : 'passes'} ${name}`, () => {
-        const found = check(manifests, snapshot).findings.filter((it) => it.rule === id);
-        expect(found.map(({ severity, message }) => `${severity}: ${message}`)).toEqual(
-          expected ? [expect.stringMatching(expected)] : [],
-        );
-      });
-    }
-  });
-}
+import { rule } from './rule-cases';
 
 const rolling = (maxSurge: unknown, maxUnavailable: unknown) => ({
   type: 'RollingUpdate',
@@ -43,7 +29,30 @@ const perRevision = { matchLabelKeys: ['pod-template-hash'] };
 const big = requesting({ cpu: '1500m' });
 const unready = { status: { conditions: [{ type: 'Ready', status: 'False' }] } };
 const heldBack = (more = {}) => deployment('app', 1, { topologySpreadConstraints: [spread('app', undefined, more)] });
+const one = requesting({ cpu: 1 });
+const sized = (name: string, cpu: number) => node(name, { allocatable: { cpu } });
+const uneven = [sized('w1', 4), sized('w2', 1)];
+const spreadOut = (strategy = rolling(1, 0), replicas = 2) =>
+  deployment(
+    'app',
+    replicas,
+    { ...one, topologySpreadConstraints: [spread('app', undefined, perRevision)] },
+    { strategy },
+  );
+const podQuota = (pods: number) => object('v1', 'ResourceQuota', 'q', { spec: { hard: { pods } } });
 rule('stalled-rollout', [
+  [
+    'a spread over three nodes, two of them full',
+    spreadOut(rolling(1, 0), 3),
+    [...uneven, sized('w3', 1)],
+    /^error: Its next rollout will/,
+  ],
+  [
+    'a stall that depends on which old pod stops first',
+    deployment('app', 2, requesting({ cpu: 2 })),
+    [...uneven, sized('w3', 2), running('app', 'w1', requesting({ cpu: 3 })), running('app', 'w2', one)],
+    /^warning: This rollout may stall with 1 of 2/,
+  ],
   ['host ports on every node', deployment('app', 2, onPort(80)), workers(2), /^error: Its next.*host ports/],
   ['one pod per node', deployment('app', 3, apart(term('app'))), workers(3), /anti-affinity/],
   ['full nodes', deployment('app', 1, big), workers(1), /requests/],
@@ -82,6 +91,33 @@ rule('stalled-rollout', [
   ],
   ['a spread within one revision', heldBack(perRevision), [controlPlane('cp1'), node('w1')]],
   ['a plain DaemonSet', daemonSet('app', onPort(80)), workers(2)],
+  [
+    'a spread whose second pod needs a full node',
+    spreadOut(),
+    uneven,
+    /^error: Its next rollout will stall with 1 of 2/,
+  ],
+  [
+    'the same, beside its running pods',
+    spreadOut(),
+    [...uneven, running('app', 'w1', one), running('app', 'w2', one)],
+    /^error: This rollout will stall with 1 of 2/,
+  ],
+  [
+    'larger pods that leave no room for the next rollout',
+    deployment('app', 2, requesting({ cpu: 2 })),
+    [sized('w1', 2), sized('w2', 1), sized('w3', 2), ...['w1', 'w2'].map((name) => running('app', name, one))],
+    /^error: Its next/,
+  ],
+  ['a spread with room on every node', spreadOut(), workers(2)],
+  ['a spread that stops an old pod first', spreadOut(rolling(0, 1)), uneven],
+  [
+    'a quota without room for one more',
+    deployment('app', 2),
+    [...workers(2), podQuota(2)],
+    /^error: Its next.*ResourceQuota q/,
+  ],
+  ['a quota with room for one more', deployment('app', 2), [...workers(2), podQuota(3)]],
 ]);
 
 const budget = (spec: object, name = 'budget') =>
@@ -155,6 +191,9 @@ rule('control-plane-resources', [
   ['a tolerating pod', optedIn(requesting({ cpu: 1 })), both, /^warning:.*\(cp1\).*in main/],
   ['an init container', optedIn({ containers: [capped], initContainers: [{ name: 'setup' }] }), both, /in setup/],
   ['a pod that selects an untainted one', required, untainted, /cp1/],
+  ['a DaemonSet that is confined there', daemonSet('app', required.spec.template.spec), both, /cp1/],
+  ['a node agent', daemonSet('app', TOLERATES_CONTROL_PLANE), both],
+  ['a system component', optedIn({ priorityClassName: 'system-cluster-critical' }), both],
   ['limits alone', optedIn({ containers: [capped] }), both],
   ['a pod that stays on workers', workload('app', 1), both],
   ['an ordinary pod where the control plane takes any', workload('app', 1), untainted],
@@ -298,6 +337,222 @@ rule('keyless-toleration', [
   ['a key', tolerating({ key: 'a' }), both],
   ['a DaemonSet', daemonSet('app', { tolerations: [{ operator: 'Exists' }] }), both],
 ]);
+
+const mounting = (...volumeMounts: object[]) => ({ containers: [{ name: 'main', volumeMounts }] });
+rule('invalid-pod', [
+  ['labels outside the selector', selecting({ app: 'other' }), both, /^error: The pods lack app=other/],
+  [
+    'a mount without a volume',
+    workload('app', 1, mounting({ name: 'data', mountPath: '/a' })),
+    both,
+    /No volume is named data/,
+  ],
+  [
+    'a mapped port on the host network',
+    workload('app', 1, { hostNetwork: true, ...onPort(80, { containerPort: 81 }) }),
+    both,
+    /must equal/,
+  ],
+  [
+    'a mount of a claim template',
+    workload('app', 1, mounting({ name: 'data', mountPath: '/a' }), {
+      volumeClaimTemplates: [{ metadata: { name: 'data' } }],
+    }),
+    both,
+  ],
+]);
+
+rule('pinned-role-value', [
+  ['a node selector', required, both, /^warning: Pins the value/],
+  ['an affinity to any value', byAffinity(CONTROL_PLANE_KEY), untainted],
+]);
+
+const gke = workers(1, { version: 'v1.34.1-gke.1' });
+const critical = workload('app', 1, { priorityClassName: 'system-cluster-critical' });
+const scopeSelector = {
+  matchExpressions: [{ scopeName: 'PriorityClass', operator: 'In', values: ['system-cluster-critical'] }],
+};
+rule('system-priority-quota', [
+  ['a system class on GKE', critical, gke, /^warning: GKE admits/],
+  [
+    'one with its quota',
+    [critical, object('v1', 'ResourceQuota', 'q', { spec: { hard: { pods: 9 }, scopeSelector } })],
+    gke,
+  ],
+  ['one elsewhere', critical, workers(1)],
+]);
+
+rule('moving-host-ports', [
+  ['more nodes than replicas', deployment('app', 1, onPort(80)), workers(2), /^warning: Pods on host ports/],
+  ['a pod on each node', deployment('app', 2, onPort(80)), workers(2)],
+  ['a DaemonSet', daemonSet('app', onPort(80)), workers(2)],
+]);
+
+const windows = daemonSet('app', { nodeSelector: { 'kubernetes.io/os': 'windows' } });
+rule('selects-no-node', [
+  [
+    'a label that no node has',
+    daemonSet('app', { nodeSelector: { gpu: 'yes', 'kubernetes.io/os': 'linux' } }),
+    both,
+    /^warning:.*on gpu/,
+  ],
+  ['the old role key', daemonSet('app', { nodeSelector: { [LEGACY_ROLE_KEY]: '' } }), both, /^error:/],
+  ['another operating system', windows, both],
+]);
+
+test('a DaemonSet for another operating system passes, with a note', () => {
+  expect(check(windows, both)).toMatchObject({
+    rules: [],
+    outcomes: ['fits 0/0'],
+    notes: expect.arrayContaining([expect.stringContaining('platform')]),
+  });
+});
+
+const k3s = node('s1', { version: 'v1.34.2+k3s1' });
+const balancer = (name: string, port = 80, more = {}) =>
+  service({ type: 'LoadBalancer', ports: [{ port }], ...more }, name);
+const withServiceLb = [k3s, balancer('traefik'), running('svclb-traefik', 's1', onPort(80))];
+rule('load-balancer-port', [
+  ['the port of a live Service', balancer('app'), withServiceLb, /^error:.*80\/TCP.*Service default\/traefik/],
+  ['two new Services', [balancer('a'), balancer('b')], [k3s], /^warning:.*Service default\/a/],
+  ['the host port of a workload', [balancer('app', 81), workload('app', 1, onPort(81))], withServiceLb, /StatefulSet/],
+  ['an update of the live Service', balancer('traefik'), withServiceLb],
+  ['another port', balancer('app', 81), withServiceLb],
+  ['another load balancer', balancer('app', 80, { loadBalancerClass: 'example.com/other' }), withServiceLb],
+  ['a cluster without ServiceLB', balancer('app'), [k3s, balancer('traefik'), running('other', 's1')]],
+  ['another distribution', [balancer('a'), balancer('b')], workers(1)],
+]);
+
+const serving = [node('w1'), running('app', 'w1'), service({})];
+const relabelled = deployment('app', 1, {}, { template: template('renamed') });
+rule('empty-service', [
+  [
+    'a selector that loses the running pods',
+    service({ selector: { app: 'typo' } }),
+    serving,
+    /^error: It will lose all.*app=typo/,
+  ],
+  ['pods that leave a live Service', relabelled, serving, /^error: The live Service default\/app will lose/],
+  ['a new Service without pods', service({ selector: { app: 'typo' } }, 'new'), serving, /^warning:/],
+  ['pods in the input', [service({ selector: { app: 'db' } }, 'db'), workload('db', 1)], serving],
+  ['a workload that is scaled to nothing', service({ selector: { app: 'db' } }, 'db'), [...serving, workload('db', 0)]],
+  [
+    'pods that an operator may start',
+    [service({ selector: { app: 'db' } }, 'db'), object('db.example/v1', 'Database', 'db')],
+    serving,
+  ],
+  ['no selector', service({ selector: undefined }, 'manual'), serving],
+  ['a snapshot without pods', service({}), workers(1)],
+]);
+
+const HELM = {
+  labels: { 'app.kubernetes.io/managed-by': 'Helm' },
+  annotations: { 'meta.helm.sh/release-name': 'edge', 'meta.helm.sh/release-namespace': 'default' },
+};
+const helmed = (it: any) => ({ ...it, metadata: { ...it.metadata, ...HELM } });
+const edgeClass = object('networking.k8s.io/v1', 'IngressClass', 'edge');
+const release = [node('w1'), helmed(edgeClass), helmed(workload('edge', 1))];
+rule('helm-owned', [
+  [
+    'one object of a running release',
+    [edgeClass, workload('beside', 1)],
+    release,
+    /^error:.*default\/edge, which goes on running/,
+  ],
+  ['a takeover', [edgeClass, workload('edge', 1)], release, /^warning:/],
+  ["the chart's own output", release.slice(1), release],
+  [
+    'objects that have been taken over',
+    edgeClass,
+    [node('w1'), { ...edgeClass, metadata: { name: 'edge', annotations: HELM.annotations } }],
+  ],
+]);
+
+const needing = (volume: object) => workload('app', 1, { volumes: [{ name: 'v', ...volume }] });
+const needsKey = needing({ secret: { secretName: 'key' } });
+const withSecrets = [node('w1'), object('v1', 'Secret', 'other')];
+const creator = object('rbac.authorization.k8s.io/v1', 'Role', 'init', {
+  rules: [{ resources: ['secrets'], verbs: ['create'] }],
+});
+const reading = (container: object) => workload('app', 1, { containers: [{ name: 'main', ...container }] });
+rule('missing-secret', [
+  ['a volume', needsKey, withSecrets, /^error:.*Secret default\/key is neither/],
+  ['a projected one', needing({ projected: { sources: [{ secret: { name: 'key' } }] } }), withSecrets, /default\/key/],
+  [
+    'a variable',
+    reading({ env: [{ name: 'A', valueFrom: { secretKeyRef: { name: 'key' } } }] }),
+    withSecrets,
+    /default\/key/,
+  ],
+  ['an optional one', needing({ secret: { secretName: 'key', optional: true } }), withSecrets],
+  ['one in the input', [needsKey, object('v1', 'Secret', 'key')], withSecrets],
+  [
+    'one that a Certificate makes',
+    [needsKey, object('cert-manager.io/v1', 'Certificate', 'c', { spec: { secretName: 'key' } })],
+    withSecrets,
+  ],
+  ['one that a Job may make', [needsKey, creator], withSecrets],
+  ['a snapshot without Secrets', needsKey, workers(1)],
+]);
+
+const needsSettings = reading({ envFrom: [{ configMapRef: { name: 'settings' } }] });
+rule('missing-config-map', [
+  [
+    'a listed namespace',
+    needsSettings,
+    [node('w1'), object('v1', 'ConfigMap', 'kube-root-ca.crt')],
+    /^error:.*default\/settings/,
+  ],
+  ['a snapshot with only some', needsSettings, [node('w1'), object('v1', 'ConfigMap', 'other')]],
+]);
+
+const crd = (kind: string, version = 'v1') =>
+  object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', kind, {
+    spec: { group: 'a.example', names: { kind }, versions: [{ name: version, served: true }] },
+  });
+const widget = object('a.example/v1', 'Widget', 'w');
+rule('missing-crd', [
+  ['another kind', widget, [node('w1'), crd('Gadget')], /^error:.*does not serve Widget in a.example\/v1/],
+  ['another version', widget, [node('w1'), crd('Widget', 'v1beta1')], /Widget/],
+  ['one in the cluster', widget, [node('w1'), crd('Widget')]],
+  ['one in the input', [crd('Widget'), widget], [node('w1'), crd('Gadget')]],
+  ['a snapshot without any', widget, workers(1)],
+]);
+
+test('one cause is one finding', () => {
+  const manifests = ['a', 'b', 'c', 'd'].map((name) => workload(name, 1));
+  const { findings } = check(manifests, listing, { namespace: 'tools', ignore: ['missing-namespace:sts/a'] });
+  expect(findings).toMatchObject([
+    { object: 'StatefulSet tools/b', otherObjects: ['StatefulSet tools/c', 'StatefulSet tools/d'] },
+  ]);
+});
+
+describe('ignoring a rule for one object', () => {
+  const pair = [workload('a', 2), workload('b', 2)];
+  const reported = (manifests: object[], ...ignore: string[]) =>
+    check(manifests, workers(1), { ignore }).findings.map((it) => it.object);
+  const annotated = (rules: string) => ({
+    ...pair[0],
+    metadata: { name: 'a', annotations: { 'kube-addons/ignore': rules } },
+  });
+
+  test.each(['single-node:StatefulSet/a', 'single-node:sts/default/a'])('by %s', (entry) => {
+    expect(reported(pair, entry)).toEqual(['StatefulSet default/b']);
+  });
+
+  test('by annotation', () => {
+    expect(reported([annotated('pod-security, Single-Node'), pair[1]])).toEqual(['StatefulSet default/b']);
+    expect(() => reported([annotated('single-nodes')])).toThrow(/kube-addons\/ignore.*Did you mean single-node/);
+  });
+
+  test('says when no object has that name', () => {
+    expect(check(pair, workers(1), { ignore: ['single-node:sts/other/a'] })).toMatchObject({
+      rules: ['single-node', 'single-node'],
+      notes: expect.arrayContaining([expect.stringContaining('Nothing was ignored')]),
+    });
+    expect(() => reported(pair, 'single-node:a')).toThrow('names no object');
+  });
+});
 
 describe('options', () => {
   test('warnings pass unless strict', () => {

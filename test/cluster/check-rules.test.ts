@@ -2,7 +2,7 @@
 import { checkManifests } from '../../src/check';
 import { BUSYBOX_IMAGE, eventually, useCluster } from './harness';
 
-const cluster = useCluster({ nodes: ['cp1', 'worker1'] });
+const cluster = useCluster({ nodes: ['cp1', 'worker1'], images: [] });
 
 function deployment(
   name: string,

@@ -2,7 +2,7 @@ import { detectDistribution, detectKubernetesVersion, isControlPlaneNode } from 
 import { supports } from '../../src/distributions/features';
 import { ownerOfPort } from '../../src/distributions/ports';
 import { DISTRIBUTION_NAMES, DISTRIBUTIONS } from '../../src/distributions/table';
-import { CONTROL_PLANE_KEY, ETCD_ROLE_KEY, LEGACY_ROLE_KEY } from '../../src/kube/well-known';
+import { CONTROL_PLANE_KEY, ETCD_ROLE_KEY, LEGACY_ROLE_KEY, ROLE_LABELS } from '../../src/kube/well-known';
 
 const node = ({ kubeletVersion = 'v1.34.1', osImage = 'Debian', providerID, label, annotation }: any = {}) => ({
   apiVersion: 'v1',
@@ -42,6 +42,17 @@ it('falls back on kubeadm-config, and otherwise does not guess', () => {
     undefined,
     undefined,
   ]);
+});
+
+it('knows kubeadm by its static pods, since from 1.34 it leaves no mark on a node', () => {
+  const annotations = { 'kubeadm.kubernetes.io/etcd.advertise-client-urls': 'https://10.0.0.1:2379' };
+  expect(
+    detectDistribution([node(), { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'etcd-cp1', annotations } }]),
+  ).toBe('kubeadm');
+});
+
+it.each(DISTRIBUTION_NAMES)('knows the role label of %s', (name) => {
+  expect([...ROLE_LABELS, undefined]).toContain(DISTRIBUTIONS[name].roleLabel);
 });
 
 it("takes the newest kubelet's version", () => {

@@ -205,3 +205,13 @@ test('whatever is asked, no pod tolerates a sick node for good, and require and 
     { seed: 2067, numRuns: 200 },
   );
 });
+
+test('the old toleration alone gets past the taint only where that is still the taint', () => {
+  const placement = {
+    affinity: requiring({ matchExpressions: [{ key: CP, operator: 'Exists' }] }),
+    tolerations: [{ key: OLD, operator: 'Exists' }],
+  };
+  const isWarned = (cluster: object) =>
+    traefik(placement, cluster).warnings.some((it) => it.includes('do not tolerate'));
+  expect([isWarned({}), isWarned({ kubernetesVersion: '1.23' })]).toEqual([true, false]);
+});

@@ -1,13 +1,19 @@
 import { type Path, valueAt } from '../../kube/json';
-import type { Manifest } from '../../manifests/objects';
 import { groupAndKindOf } from '../../kube/pod-spec';
-import { mapTogether } from '../../kube/problems';
+import { mapTogether, type Problem } from '../../kube/problems';
 import type { KnownKind, ObjectOf } from '../../kube/shapes';
 import type { KubeObject, Labels } from '../../kube/types';
 import { MANAGED_BY_LABEL, MANAGER } from '../../kube/well-known';
+import type { Manifest } from '../../manifests/objects';
 import { groupBy } from '../collections';
-import type { RenderedConfig } from '../config';
 import { validated } from './validate';
+
+/** A config that has been rendered. */
+export interface RenderedConfig {
+  addons: readonly { path: Path; objects: readonly KubeObject[] }[];
+  warnings: readonly Problem[];
+  placeOf(path: Path): { file?: string; line?: number };
+}
 
 /** A manifest to check. */
 export interface Input extends Manifest {

@@ -4,6 +4,7 @@ import { type Path, valueAt } from '../../kube/json';
 import { apiGroupOf, podTemplateOf } from '../../kube/pod-spec';
 import type { KubeObject, PolicyRule } from '../../kube/types';
 import { flagsOf } from './autoscalers';
+import type { Inventory } from './inventory';
 
 export interface Reference {
   kind: 'Secret' | 'ConfigMap';
@@ -20,8 +21,17 @@ export const isCustomResource = ({ apiVersion }: KubeObject): boolean => isCusto
 const listAt = (root: unknown, ...path: Path): unknown[] =>
   [valueAt(root, path)].flatMap((it) => (Array.isArray(it) ? it : []));
 
-export const rulesOf = (object: KubeObject): Partial<PolicyRule>[] =>
+const rulesOf = (object: KubeObject): Partial<PolicyRule>[] =>
   /^(?:Cluster)?Role$/.test(object.kind) ? (listAt(object, 'rules') as PolicyRule[]) : [];
+
+/** Whether a role in the input allows something, which an operator or an installer's Job may then do when it starts. */
+export function inputAllows({ input }: Inventory, verb: string, resource: string, namespace = ''): boolean {
+  const has = (list: string[] | undefined, word: string) => list?.includes(word) || list?.includes('*');
+  return ['ClusterRole', 'Role']
+    .flatMap((kind) => input.all(`rbac.authorization.k8s.io/${kind}`))
+    .filter((role) => role.namespace === '' || role.namespace === namespace)
+    .some(({ object }) => rulesOf(object).some((it) => has(it.verbs, verb) && has(it.resources, resource)));
+}
 
 /** The Secrets and ConfigMaps without which a workload's pods do not start. */
 export function referencesOf(object: KubeObject): Reference[] {

@@ -1,8 +1,8 @@
-import type { Manifest } from '../../manifests/objects';
 import { apiGroupOf, groupAndKindOf } from '../../kube/pod-spec';
 import { refuse, throwIfAny } from '../../kube/problems';
 import { SHAPES } from '../../kube/shapes';
 import type { KubeObject } from '../../kube/types';
+import type { Manifest } from '../../manifests/objects';
 import { readObject } from '../../schema/kube-object';
 
 const KNOWN_KINDS = new Map(Object.keys(SHAPES).map((it) => [it.slice(it.indexOf('/') + 1).toLowerCase(), it]));

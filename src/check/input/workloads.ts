@@ -1,6 +1,6 @@
-import { isCustomWorkload } from '../../kube/shapes';
 import type { Path } from '../../kube/json';
 import { podTemplatePath } from '../../kube/pod-spec';
+import { isCustomWorkload } from '../../kube/shapes';
 import type { Labels, PodSpec } from '../../kube/types';
 import { REVISION_LABEL } from '../../kube/well-known';
 import type { Violation } from '../rules/rule';

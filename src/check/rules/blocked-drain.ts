@@ -1,7 +1,7 @@
 import type { LabelSelector } from '../../kube/types';
+import type { Assessment } from '../assessment';
 import { sumOf } from '../collections';
 import { type Entry, fieldOf, titleOf } from '../input/inventory';
-import type { Assessment } from '../assessment';
 import { plural } from '../words';
 import { countOf, type NumberOrPercent } from './counts';
 import type { Violation, Rule } from './rule';

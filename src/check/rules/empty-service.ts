@@ -2,7 +2,7 @@ import { podTemplateOf } from '../../kube/pod-spec';
 import { matchesSelector } from '../../kube/selectors';
 import type { LabelSelector } from '../../kube/types';
 import { type Entry, fieldOf, titleOf } from '../input/inventory';
-import { isCustomResource } from '../input/references';
+import { inputAllows, isCustomResource } from '../input/references';
 import { PER_POD_LABELS } from '../uncertainties';
 import type { Rule, Violation } from './rule';
 import { serviceSpecOf } from './services';
@@ -20,7 +20,7 @@ export const emptyService: Rule = {
   severity: 'error',
   description: `A Service will select no pod. It is an error when the Service has pods now, or belongs to one of our add-ons,
     and a warning otherwise. Make the selector and the pods' labels agree. The rule needs a snapshot with pods, and passes a
-    new Service whose pods a custom resource in the input may start.`,
+    new Service whose pods an operator in the input may start or label.`,
   check: (analysis) => {
     const { inventory, assessments } = analysis;
     if (!inventory.lists('/Pod')) return [];
@@ -47,7 +47,10 @@ export const emptyService: Rule = {
         );
       const hasPodsNow = !!relabelled || analysis.select(namespace, before).others.length > 0;
       const subject = service.isLive ? relabelled?.workload.entry : service;
-      if (!subject || (!hasPodsNow && !subject.isOurs && withOperators.has(namespace))) return [];
+      const mayGetPods =
+        withOperators.has(namespace) ||
+        ['create', 'patch', 'update'].some((verb) => inputAllows(inventory, verb, 'pods', namespace));
+      if (!subject || (!hasPodsNow && !subject.isOurs && mayGetPods)) return [];
       const labels = Object.entries(fieldOf<object>(service, 'spec', 'selector') ?? {}).map((it) => it.join('='));
       return [
         {

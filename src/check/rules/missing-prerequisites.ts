@@ -3,20 +3,11 @@ import { apiGroupOf } from '../../kube/pod-spec';
 import type { Analysis } from '../analysis';
 import { remembered } from '../collections';
 import { type Entry, fieldOf, type Inventory } from '../input/inventory';
-import { isCustomResource, type Reference, referencesOf, rulesOf, watchedGroupsOf } from '../input/references';
+import { inputAllows, isCustomResource, type Reference, referencesOf, watchedGroupsOf } from '../input/references';
 import { listed } from '../words';
 import type { Rule, Violation } from './rule';
 
 const CRD = 'apiextensions.k8s.io/CustomResourceDefinition';
-
-/** Whether the input lets some pod create a resource, as an operator or an installer's Job does when it starts. */
-function mayCreate({ input }: Inventory, resource: string, namespace = ''): boolean {
-  const allows = (list: string[] | undefined, word: string) => list?.includes(word) || list?.includes('*');
-  return ['ClusterRole', 'Role']
-    .flatMap((kind) => input.all(`rbac.authorization.k8s.io/${kind}`))
-    .filter((role) => role.namespace === '' || role.namespace === namespace)
-    .some(({ object }) => rulesOf(object).some((it) => allows(it.verbs, 'create') && allows(it.resources, resource)));
-}
 
 type Absence = 'missing' | 'unlisted' | 'expected';
 
@@ -38,7 +29,7 @@ function absentReferences({ inventory, assessments }: Analysis): (Reference & { 
     if (!isListed) return 'unlisted';
     // A Certificate or an ExternalSecret names the Secret that it makes.
     const isNamed = customText.get(namespace)?.includes(JSON.stringify(name));
-    return isNamed || mayCreate(inventory, `${kind.toLowerCase()}s`, namespace) ? 'expected' : 'missing';
+    return isNamed || inputAllows(inventory, 'create', `${kind.toLowerCase()}s`, namespace) ? 'expected' : 'missing';
   };
   return assessments.flatMap(({ workload: { entry }, replicas }) =>
     (replicas > 0 ? referencesOf(entry.object) : []).flatMap((it) => {
@@ -104,7 +95,7 @@ function servedApis(inventory: Inventory): Set<string> {
 
 function unservedUses({ inventory }: Analysis): (Violation & { cause: string })[] {
   const served = servedApis(inventory);
-  const createsOwn = mayCreate(inventory, 'customresourcedefinitions');
+  const createsOwn = inputAllows(inventory, 'create', 'customresourcedefinitions');
   const remedy = 'Install its CustomResourceDefinitions first, or leave out what needs them.';
   return inventory.input.all().flatMap((subject) => {
     const { apiVersion, kind } = subject.object;

@@ -1,7 +1,7 @@
 import type { Path } from '../../kube/json';
 import { podTemplatePath, templatePathsOf } from '../../kube/pod-spec';
-import { BY_HAND } from '../uncertainties';
 import type { Analysis } from '../analysis';
+import { BY_HAND } from '../uncertainties';
 import type { Violation, Rule } from './rule';
 
 // A policy's `pattern` looks like a pod too, but starts none.

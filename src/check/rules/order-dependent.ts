@@ -25,6 +25,7 @@ export const orderDependent: Rule = {
       .map((assessment) => ({
         subject: assessment.workload.entry,
         path: assessment.workload.path,
+        cause: assessment.workload.entry,
         message: `Of its ${plural(assessment.replicas, 'pod')}, ${assessment.least} can be shown to get a node. The rest may stay Pending, depending on ${causeOf(assessment)}.`,
         remedy:
           'Leave more room, give the workloads nodes of their own, or apply this one by itself and check the rest afterwards.',

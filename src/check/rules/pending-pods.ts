@@ -1,12 +1,12 @@
 // One rule for each of the scheduler's filters. A workload that falls short is reported under the filter that binds.
+import type { Analysis } from '../analysis';
+import type { Assessment } from '../assessment';
 import { groupBy } from '../collections';
 import { mostAlone, mostOn } from '../scheduler/at-most';
 import { FILTER, type Filter, FILTER_RULES } from '../scheduler/filters';
-import type { Analysis } from '../analysis';
-import type { Assessment } from '../assessment';
 import { plural } from '../words';
-import { portSetting, REFUSALS } from './refusals';
 import { competitorNames } from './competitor-names';
+import { portSetting, REFUSALS } from './refusals';
 import type { Violation, Rule } from './rule';
 
 /** What stops the replica after the `most` that get a node. */
@@ -38,7 +38,11 @@ function violationOf(assessment: Assessment, filter: Filter, analysis: Analysis)
   const isFilling = most > 0 && (workload.replicas !== 'per-node' || !refused.has(filter));
   const limited = isFilling ? eligible : (refused.get(filter) ?? []);
   const { cause, field, path, remedy, setting } = REFUSALS[filter](assessment, shortage ? [] : limited, analysis);
-  const place = { subject: workload.entry, path: path ?? [...workload.path, ...field], cause: shortage?.key };
+  const place = {
+    subject: workload.entry,
+    path: path ?? [...workload.path, ...field],
+    cause: shortage?.key ?? workload.entry,
+  };
 
   if (shortage) {
     const competitors = competitorNames(shortage.requesters, competitor);

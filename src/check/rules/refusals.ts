@@ -10,10 +10,10 @@ import {
   ROLE_LABELS,
   UNINITIALIZED_KEY,
 } from '../../kube/well-known';
-import { FILTER, type Filter } from '../scheduler/filters';
-import { untoleratedTaints } from '../scheduler/nodes';
 import type { Analysis } from '../analysis';
 import type { Assessment } from '../assessment';
+import { FILTER, type Filter } from '../scheduler/filters';
+import { untoleratedTaints } from '../scheduler/nodes';
 import type { Binding } from '../scheduler/volumes';
 import { formatAmount, formatTaint, listed } from '../words';
 import { MIGRATE } from './legacy-role-key';

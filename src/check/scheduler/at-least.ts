@@ -4,11 +4,11 @@
 // number of replicas that must have been placed by then. A node refuses when it is full, when a competitor keeps the pod
 // away, or when its domain has used up a limit.
 import { sumOf } from '../collections';
-import { MOST_CELLS, tryEveryOrder } from './orders';
-import type { Feasibility } from './feasibility';
-import { allowance, cellsOf, isOpen, lowestCount, NestedLimits, type DomainLimit, total } from './domain-limits';
 import type { Blocker, Competition } from './competitors';
+import { allowance, cellsOf, isOpen, lowestCount, NestedLimits, type DomainLimit, total } from './domain-limits';
+import type { Feasibility } from './feasibility';
 import { sumPositive, valueNodes } from './node-loops';
+import { MOST_CELLS, tryEveryOrder } from './orders';
 
 const roundUp = (value: number): number => Math.max(0, Math.ceil(value - 1e-6));
 

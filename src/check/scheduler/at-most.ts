@@ -1,10 +1,10 @@
 // Upper bounds: replicas beyond these stay Pending in every order.
 import { sumOf } from '../collections';
-import { FILTER } from './filters';
-import { MOST_CELLS, tryEveryOrder } from './orders';
-import type { Feasibility } from './feasibility';
 import { cellsOf, isOpen, lowestCount, NestedLimits, type DomainLimit, total } from './domain-limits';
+import type { Feasibility } from './feasibility';
+import { FILTER } from './filters';
 import { countSlots } from './node-loops';
+import { MOST_CELLS, tryEveryOrder } from './orders';
 
 function underLimits(
   nodes: readonly number[],

@@ -1,12 +1,12 @@
 import { remembered, sumOf } from '../collections';
 import { leastOn } from './at-least';
 import { mostAlone, mostOn, nodesMeetingAffinity } from './at-most';
-import { FILTER } from './filters';
-import { domainsOf } from './nodes';
-import { beside } from './feasibility';
-import { allowance, cellsOf, isOpen } from './domain-limits';
 import type { Blocker, Competitor, Competition, Competitors } from './competitors';
+import { allowance, cellsOf, isOpen } from './domain-limits';
+import { beside } from './feasibility';
+import { FILTER } from './filters';
 import { marked } from './node-loops';
+import { domainsOf } from './nodes';
 
 /** How many replicas get a node, counted up to one more than the workload wants, which is what a rollout needs. */
 export interface Bounds {
@@ -17,7 +17,7 @@ export interface Bounds {
   involved: Competitor[];
 }
 
-/** Bounds each workload beside all the others, in whatever order their pods come. */
+/** Finds the bounds of each workload beside all the others, in whatever order their pods come. */
 export class BoundsFinder {
   private readonly known = new Map<Competitor, Bounds>();
   private readonly begun = new Set<Competitor>();

@@ -3,14 +3,14 @@ import { remembered, sumOf } from '../collections';
 import type { Pod } from '../input/pod';
 import type { PodGroup } from '../input/workloads';
 import { mostAlone } from './at-most';
+import type { DomainLimit } from './domain-limits';
+import { type Feasibility, feasibilityOf } from './feasibility';
 import { FILTER, type Filter } from './filters';
+import { addLoad, countSlots, lowerToRoom, sumPositive } from './node-loops';
 import { domainsOf, type AllowedNodes, type Topology } from './nodes';
 import type { Occupancy } from './occupancy';
-import { withPreemption } from './preemption';
 import { PodIndex } from './pod-index';
-import { type Feasibility, feasibilityOf } from './feasibility';
-import type { DomainLimit } from './domain-limits';
-import { addLoad, countSlots, lowerToRoom, sumPositive } from './node-loops';
+import { withPreemption } from './preemption';
 
 export interface Competitor extends Pod {
   group: PodGroup;

@@ -1,11 +1,11 @@
 // The scheduler's filters, for one workload against the pods that are running.
 import type { Pod, Spread } from '../input/pod';
 import type { PodGroup } from '../input/workloads';
+import { isOpen, lowestCount, type DomainLimit, UNCOUNTED } from './domain-limits';
 import { FILTER, type Filter } from './filters';
+import { fillSlots, fitResource, marked } from './node-loops';
 import { domainsOf, type AllowedNodes, type Topology } from './nodes';
 import type { Occupancy } from './occupancy';
-import { isOpen, lowestCount, type DomainLimit, UNCOUNTED } from './domain-limits';
-import { fillSlots, fitResource, marked } from './node-loops';
 
 export interface Feasibility {
   pod: Pod;

@@ -4,8 +4,8 @@ import type { Labels, NodeSelectorTerm, PodSpec, Quantity, Taint } from '../../k
 import { groupBy, remembered } from '../collections';
 import { CORDON_TAINT } from '../input/admission';
 import { type Entry, fieldOf } from '../input/inventory';
-import type { AmountReader } from '../input/requests';
 import type { Pod } from '../input/pod';
+import type { AmountReader } from '../input/requests';
 import type { PodGroup } from '../input/workloads';
 import { FILTER } from './filters';
 

@@ -1,10 +1,10 @@
 import type { HostPort } from '../../kube/pod-spec';
 import { remembered, sumOf } from '../collections';
 import type { Pod } from '../input/pod';
+import type { Competitor, Competitors } from './competitors';
 import { FILTER, type Filter } from './filters';
 import type { AllowedNodes } from './nodes';
 import { ANY_ADDRESS } from './pod-index';
-import type { Competitor, Competitors } from './competitors';
 
 /** Proof that a workload and some competitors cannot all have their replicas. */
 export interface Shortage {

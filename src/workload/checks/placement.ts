@@ -1,6 +1,6 @@
 import { keylessToleration, systemPriorityQuota } from '../../kube/hazards';
-import { checkPlacedPod } from '../../placement/checks';
 import { neverOnControlPlane, onlyOnControlPlane } from '../../kube/predicates';
+import { checkPlacedPod } from '../../placement/checks';
 import { mayRunOnControlPlane, roleLabelOf, toleratesControlPlane } from '../../placement/cluster';
 import { optsIn } from '../../placement/schema';
 import type { Check } from './subject';
