@@ -1,23 +1,9 @@
 import type * as z from 'zod';
-import { isRecord } from '../kube/json';
+import { withoutNulls } from '../kube/json';
 import type { Problem } from '../kube/problems';
 import { shapeOf } from '../kube/shapes';
 import type { KubeObject } from '../kube/types';
 import { toProblems, wordIssue } from './explain';
-
-const TEXT_MAPS = ['labels', 'annotations', 'matchLabels', 'nodeSelector'];
-
-// Kubernetes reads a null field as an absent one, and a null label as an empty one.
-function withoutNulls(value: unknown, key = ''): unknown {
-  if (Array.isArray(value)) return value.map((item) => withoutNulls(item));
-  if (!isRecord(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).flatMap(([name, member]) => {
-      if (member === null) return TEXT_MAPS.includes(key) ? [[name, '']] : [];
-      return [[name, withoutNulls(member, name)]];
-    }),
-  );
-}
 
 export interface Reading<T> {
   /** What was given or, if the shape met a null in it, a copy without nulls. */

@@ -219,15 +219,15 @@ describe('addons.yaml as input', () => {
 
   test('its own warnings are in the report, and do not fail --strict', async () => {
     const { status, stdout } = await run(
-      'cluster: { distribution: kubeadm }\ncoreDns: {}\n',
+      'cluster: { distribution: kubeadm }\ncoreDns: { replicas: 0 }\n',
       workers(2),
       '--format=json',
       '--strict',
     );
     expect(status).toBe(0);
     expect(JSON.parse(stdout).configWarnings).toContainEqual({
-      id: expect.stringMatching(/^[a-z-]+$/),
-      message: expect.stringContaining('bundledDnsDisabled'),
+      id: 'no-replicas',
+      message: expect.stringContaining('coreDns.replicas'),
       file: 'addons.yaml',
       line: 2,
     });
