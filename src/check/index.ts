@@ -1,15 +1,11 @@
-import * as z from 'zod';
 import { mapTogether } from '../kube/problems';
 import { readTextOrObjects } from '../manifests/objects';
 import { parse } from '../schema/validate';
 import { checkObjects } from './check';
+import { optionsSchema } from './options';
 import type { CheckOptions, CheckReport } from './report';
 
 export type { CheckOptions, CheckReport, Finding, NodeGroup, Verdict, WorkloadReport } from './report';
-
-const optionsSchema = z
-  .strictObject({ namespace: z.string(), ignore: z.array(z.string()), strict: z.boolean() })
-  .partial();
 
 /**
  * Says where each workload's pods can run and what will go wrong, before anything is applied.

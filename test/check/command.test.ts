@@ -221,7 +221,7 @@ describe('bad input', () => {
       SSD,
       [],
     ],
-    ['"2" is not a number.', WEB.replace('spec:\n', 'spec:\n  replicas: "2"\n'), SSD, []],
+    ['"2" is not a number. Remove the quotes.', WEB.replace('spec:\n', 'spec:\n  replicas: "2"\n'), SSD, []],
     ['"noschedule" is not allowed', `${WEB}      tolerations: [{ key: a, effect: noschedule }]\n`, SSD, []],
     ['spec.template: is required', toYaml([object('apps/v1', 'Deployment', 'a', { spec: {} })]), SSD, []],
     ['spec.taints: "all" is not a list', WEB, [node('w1', { taints: 'all' })], []],

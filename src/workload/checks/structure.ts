@@ -26,5 +26,3 @@ export const checkAnnotationSize: Check = ({ object }, { diagnostics }) => {
     );
   }
 };
-
-export { checkPod as checkSelector, checkPod as checkVolumes };
