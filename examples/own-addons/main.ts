@@ -4,8 +4,11 @@ import { nodeAgent } from './node-agent';
 
 const { objects, warnings } = renderConfig(
   {
-    cluster: { controlPlaneNodes: 3 },
-    haproxy: { placement: { controlPlane: 'require' }, ports: { http: { hostPort: 80 }, https: { hostPort: 443 } } },
+    haproxy: {
+      kind: 'DaemonSet',
+      placement: { controlPlane: 'require' },
+      ports: { http: { hostPort: 80 }, https: { hostPort: 443 } },
+    },
     nodeAgent: { placement: { controlPlane: 'allow' }, settings: { intervalSeconds: 5 } },
   },
   { addons: [haproxy, nodeAgent] },
