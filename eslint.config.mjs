@@ -21,13 +21,14 @@ const LAYERS = [
 ];
 const ADDONS = readdirSync(new URL('src/addons', import.meta.url)).filter((name) => !name.includes('.'));
 
-function restrict(layer, files, siblings = []) {
+/** For the files that are `depth` folders below src. A shorter way up ends in their own folder. */
+function restrict(layer, folder, depth, siblings = []) {
   const rows = LAYERS.slice(0, LAYERS.findIndex((row) => row.includes(layer)) + 1);
   const above = rows.flat().filter((other) => other !== layer);
   const frameworks = Object.entries(FRAMEWORKS).flatMap(([owner, names]) => (owner === layer ? [] : names));
   const patterns = [
     {
-      regex: `^(\\.\\./)+(${[...above, ...siblings, 'index'].join('|')})(/|$)`,
+      regex: `^(\\.\\./){${depth}}(${[...above, 'index'].join('|')})(/|$)`,
       message: `${layer} may not use that folder.`,
     },
     {
@@ -35,10 +36,29 @@ function restrict(layer, files, siblings = []) {
       message: 'Only its own entry loads a framework.',
     },
   ];
+  if (siblings.length > 0)
+    patterns.push({
+      regex: `^(\\.\\./){${depth - 1}}(${siblings.join('|')}|index)(/|$)`,
+      message: 'No add-on uses another.',
+    });
+  const files = `src/${folder}/${'*/'.repeat(depth - folder.split('/').length)}*.ts`;
   if (layer !== 'cli')
     patterns.push({ regex: '^(node:)?(fs|child_process|net|https?)(/|$)', message: 'All I/O is in cli.' });
   return { files: [files], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
+
+// The public type of a problem leaves its id optional, so the compiler cannot ask for one.
+const has = (key) => `:has(> Property[key.name="${key}"])`;
+const PROBLEMS_ARE_DATA = [
+  {
+    selector: `ObjectExpression${has('path')}${has('message')}:not(${has('id')}, ${has('remedy')}, ${has('code')}, :has(> SpreadElement), [parent.callee.name="formatProblem"], [parent.type="VariableDeclarator"])`,
+    message: 'A problem needs an id.',
+  },
+  {
+    selector: 'BinaryExpression[operator="instanceof"][right.name="InputError"]',
+    message: 'Take a Result, or use attempt or mapProblems.',
+  },
+];
 
 export default tseslint.config(
   { ignores: ['lib', '**/dist'] },
@@ -54,12 +74,20 @@ export default tseslint.config(
     },
   },
   { files: ['**/*.{js,cjs,mjs}'], rules: { 'no-undef': 'off', '@typescript-eslint/no-require-imports': 'off' } },
-  ...LAYERS.flat().map((layer) => restrict(layer, `src/${layer}/**`)),
-  ...ADDONS.map((addon) =>
-    restrict(
-      'addons',
-      `src/addons/${addon}/**`,
-      ADDONS.filter((other) => other !== addon),
+  {
+    files: ['src/**'],
+    ignores: ['src/kube/problems.ts', 'src/cli/main.ts'],
+    rules: { 'no-restricted-syntax': ['error', ...PROBLEMS_ARE_DATA] },
+  },
+  ...LAYERS.flat().flatMap((layer) => [1, 2, 3, 4].map((depth) => restrict(layer, layer, depth))),
+  ...ADDONS.flatMap((addon) =>
+    [2, 3, 4].map((depth) =>
+      restrict(
+        'addons',
+        `addons/${addon}`,
+        depth,
+        ADDONS.filter((other) => other !== addon),
+      ),
     ),
   ),
 );

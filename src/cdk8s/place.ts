@@ -157,7 +157,7 @@ export function placeWorkloads(scope: IConstruct, options: PlaceOptions): { read
   const { settings, warnings } = within(scope.node.path, () => {
     const read = readOptions(options, scope);
     const unwritable = findUnwritable({ placement: options.placement });
-    throwIfAny(unwritable.map(({ path, message }) => ({ id: 'unwritable-text', path, message })));
+    throwIfAny(unwritable.map(({ text, ...problem }) => problem));
     return read;
   });
   const placer = new Placer(scope, plainCopy(options), settings);

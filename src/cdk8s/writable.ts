@@ -10,6 +10,7 @@ const SIGNED_BINARY = /^0_*b_*[+-]_*[01][01_]*$/;
 const LIKE_A_NUMBER = /^[+.\d-][\w.+-]*$/;
 
 export interface Unwritable {
+  id: string;
   path: Path;
   text: string;
   message: string;
@@ -32,7 +33,7 @@ export function findUnwritable(root: unknown): Unwritable[] {
   const found: Unwritable[] = [];
   const path: (string | number)[] = [];
   const judge = (text: string, message = objectionTo(text)): void => {
-    if (message) found.push({ path: [...path], text, message });
+    if (message) found.push({ id: 'unwritable-text', path: [...path], text, message });
   };
   const visit = (value: unknown): void => {
     if (typeof value === 'string') return judge(value);

@@ -19,7 +19,7 @@ function blameDefinition({ addon, diagnostics }: DefinedContext, path: Problem['
   diagnostics.error(
     'invalid-definition',
     [],
-    `In what the build of ${addon} returns, ${formatProblem({ id: '', path, message })}`,
+    `In what the build of ${addon} returns, ${formatProblem({ path, message })}`,
   );
 }
 

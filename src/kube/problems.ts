@@ -36,11 +36,8 @@ export class InputError extends Error {
 /** A value, or the problems that stand in its way. Code that acts on a failure takes this, and catches nothing. */
 export type Result<T> = { value: T; problems?: undefined } | { value?: undefined; problems: readonly Problem[] };
 
-export function refuse(id: string, message: string, place?: Partial<Problem>): never;
-export function refuse(message: string, place?: Partial<Problem>): never;
-export function refuse(first: string, second?: string | Partial<Problem>, place?: Partial<Problem>): never {
-  if (typeof second !== 'string') throw new InputError([{ path: [], ...second, message: first }]);
-  throw new InputError([{ path: [], ...place, id: first, message: second }]);
+export function refuse(id: string, message: string, place: Partial<Problem> = {}): never {
+  throw new InputError([{ path: [], ...place, id, message }]);
 }
 
 export function throwIfAny(problems: readonly Problem[]): void {
@@ -75,23 +72,16 @@ export function mapTogether<T, R>(items: readonly T[], step: (item: T, index: nu
   return results.map(orThrow);
 }
 
-type Report = [id: string, path: Problem['path'], message: string] | [path: Problem['path'], message: string];
-
-const toProblem = (report: Report): Problem =>
-  report.length === 3
-    ? { id: report[0], path: report[1], message: report[2] }
-    : { path: report[0], message: report[1] };
-
 /** Gathers what is certain to fail (errors) and what is likely to (warnings). */
 export class Diagnostics {
   readonly errors: Problem[] = [];
   readonly warnings: Problem[] = [];
 
-  error(...report: Report): void {
-    this.errors.push(toProblem(report));
+  error(id: string, path: Problem['path'], message: string): void {
+    this.errors.push({ id, path, message });
   }
 
-  warn(...report: Report): void {
-    this.warnings.push(toProblem(report));
+  warn(id: string, path: Problem['path'], message: string): void {
+    this.warnings.push({ id, path, message });
   }
 }

@@ -20,15 +20,15 @@ const SPECIAL_ADDRESS = /^(?:0\.0\.0\.0$|127\.|169\.254\.|224\.0\.0\.|::1?$|fe[8
 const listAt = (value: unknown, path: Path): unknown[] => [valueAt(value, path) ?? []].flat();
 
 class Rules {
-  /** A builder that has reported a missing prop leaves a gap in its objects, which is no second mistake. */
-  private readonly expectsGaps: boolean;
+  /** A wrong prop leaves a gap or a wrong field in the objects, which is no second mistake. */
+  private readonly hasEarlierErrors: boolean;
 
   constructor(private readonly context: Context) {
-    this.expectsGaps = context.diagnostics.errors.length > 0;
+    this.hasEarlierErrors = context.diagnostics.errors.length > 0;
   }
 
-  refuse(path: Path, message: string): void {
-    this.context.diagnostics.error('refused-by-api-server', path, message);
+  refuse(path: Path, message: string, id = 'refused-by-api-server'): void {
+    if (path.length > 0 || !this.hasEarlierErrors) this.context.diagnostics.error(id, path, message);
   }
 
   has(version: string): boolean {
@@ -37,9 +37,8 @@ class Rules {
 
   needs(version: string, path: Path, what: string, fix = 'Remove it.'): void {
     if (this.has(version)) return;
-    const { props, diagnostics } = this.context;
-    const stated = `cluster.kubernetesVersion is ${props.cluster.kubernetesVersion}`;
-    diagnostics.error('field-too-new', path, `${what} needs Kubernetes ${version}, and ${stated}. ${fix}`);
+    const stated = `cluster.kubernetesVersion is ${this.context.props.cluster.kubernetesVersion}`;
+    this.refuse(path, `${what} needs Kubernetes ${version}, and ${stated}. ${fix}`, 'field-too-new');
   }
 
   fits(schema: z.ZodType, value: unknown, path: Path, what: string): void {
@@ -49,7 +48,7 @@ class Rules {
       this.context.props.cluster.kubernetesVersion.split('.', 2).join('.'),
     );
     for (const problem of tryParse(schema, value).problems ?? []) {
-      if (problem.id === 'missing-value' && this.expectsGaps) continue;
+      if (problem.id === 'missing-value' && this.hasEarlierErrors) continue;
       if (problem.id !== 'unknown-key' || knowsAllKeys) this.refuse(path, `in ${what}, ${formatProblem(problem)}`);
     }
   }
