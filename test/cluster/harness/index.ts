@@ -8,4 +8,3 @@ export type { LoadCounts } from './load';
 export { DNS_IP, HOST_IP } from './local-cluster';
 export { describeWithPrograms, programPath, PROGRAMS_FOLDER, programVersion } from './programs';
 export { useCluster } from './use-cluster';
-export const describeWithCrds = describe;
