@@ -62,7 +62,7 @@ describe('command lines', () => {
       ...Object.fromEntries(Object.entries(programs).map(([name, script]) => [name, `#!/bin/sh\n${script}\n`])),
       'addons.yaml': readPage('examples/one-node/addons.yaml'),
       'dns.yaml': dns + traefik,
-      'manifests/dns.yaml': dns,
+      'manifests/addons.yaml': readPage('examples/one-node/addons.yaml'),
       'live.yaml':
         nodes +
         traefik +
