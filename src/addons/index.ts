@@ -1,5 +1,6 @@
+import { isOurs } from '../kube/ownership';
 import type { KubeObject } from '../kube/types';
-import { COMPONENT_LABEL, MANAGED_BY_LABEL, MANAGER, NAME_LABEL } from '../kube/well-known';
+import { COMPONENT_LABEL, NAME_LABEL } from '../kube/well-known';
 import { schemaAt } from '../schema/shapes';
 import { coreDns } from './coredns';
 import type { AddonDescription, Setting } from './description';
@@ -12,8 +13,8 @@ export const ADDONS: readonly AddonDescription[] = [coreDns, traefik, ingressGce
 export const camelCase = (name: string): string => name.replace(/-+(.)/g, (_, first: string) => first.toUpperCase());
 
 /** The add-on that generated an object, if one of ours did. */
-export function addonOf({ metadata: { labels } }: KubeObject): AddonDescription | undefined {
-  return labels?.[MANAGED_BY_LABEL] === MANAGER ? ADDONS.find(({ id }) => id === labels[NAME_LABEL]) : undefined;
+export function addonOf(object: KubeObject): AddonDescription | undefined {
+  return isOurs(object) ? ADDONS.find(({ id }) => id === object.metadata.labels?.[NAME_LABEL]) : undefined;
 }
 
 /** A setting as the object's own add-on spells it. Undefined if it has no such prop, or the object is not ours. */

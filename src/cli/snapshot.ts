@@ -9,8 +9,6 @@ import { readManifestFiles } from './manifest-files';
 import type { SnapshotFlags } from './snapshot-flags';
 import { readStream } from './sources';
 
-export { SNAPSHOT_OPTIONS, type SnapshotFlags } from './snapshot-flags';
-
 /** Runs kubectl, whatever its exit status. */
 export async function tryKubectl(
   args: readonly string[],

@@ -88,8 +88,17 @@ export function asTyped(
     return undefined;
   }
 
+  /** Where the schema takes text or anything else, a number that YAML would respell, such as 0123, stays text. */
+  function freeForm(value: unknown, path: Path): unknown {
+    if (Array.isArray(value)) return value.map((item, index) => freeForm(item, [...path, index]));
+    if (isRecord(value))
+      return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, freeForm(child, [...path, key])]));
+    return typeof value === 'number' && textAt(path) !== String(value) ? (textAt(path) ?? value) : value;
+  }
+
   function walk(schema: Schema, value: unknown, path: Path): unknown {
     const choices = choicesOf(schema);
+    if (['string', 'unknown'].every((kind) => choices.some(({ type }) => type === kind))) return freeForm(value, path);
     if (value === null) {
       if (choices[0]?.type === 'unknown') return null;
       return textAt(path) === '' ? blank(choices, path) : undefined;

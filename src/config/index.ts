@@ -8,7 +8,7 @@ import type { RenderResult } from '../workload/render';
 import { withSharedSettings } from '../workload/shared-settings';
 import { readLayer } from './layer';
 import { type MergedConfig, mergeLayers } from './merge';
-import { renderAll, type RenderedConfig } from './render';
+import { EXTENDS_NEEDS_FILES, renderAll, type RenderedConfig } from './render';
 
 export { isConfig } from './layer';
 
@@ -33,7 +33,7 @@ export function renderMerged(config: MergedConfig, { known = ADDONS, mayBeEmpty 
 
 function renderText(source: Source, known: typeof ADDONS): RenderedFiles {
   const layer = readLayer(source);
-  const message = 'names another file, and only the command reads files. Use kube-addons synth, or merge in code.';
+  const message = EXTENDS_NEEDS_FILES;
   throwIfAny(layer.bases.slice(0, 1).map(({ place }) => ({ id: 'no-effect', path: ['extends'], message, ...place })));
   return renderMerged(mergeLayers([layer]), { known });
 }

@@ -11,10 +11,16 @@ import { SHARED_KEYS, withSharedSettings } from '../workload/shared-settings';
 import { sharedShape } from './schema';
 
 const MOST_INSTANCES = 100;
+export const EXTENDS_NEEDS_FILES =
+  'names another file, and only the command reads files. Use kube-addons synth, or merge in code.';
 
 // Each add-on validates its own part, after the shared settings have been merged into it.
 const outlineOf = (known: readonly AddonDescription[]): z.ZodType =>
-  z.strictObject({ ...sharedShape, ...Object.fromEntries(known.map(({ key }) => [key, z.unknown().optional()])) });
+  z.strictObject({
+    ...sharedShape,
+    extends: z.never({ error: EXTENDS_NEEDS_FILES }).optional(),
+    ...Object.fromEntries(known.map(({ key }) => [key, z.unknown().optional()])),
+  });
 
 export interface RenderedAddon {
   addon: AddonDescription;

@@ -14,8 +14,6 @@ import { type Cluster, distributionOf, roleLabelOf } from './cluster';
 import { mergeAffinity, mergeTolerations } from './merge';
 import { optsIn, type Placement } from './schema';
 
-export type { Scheduling };
-
 /** The pods that are spread apart from each other. */
 export interface Replicas {
   /** The kind of their owner. */

@@ -15,7 +15,7 @@ import { singleNode } from './faults/placement';
 import { crashLoop, imageNotPulled, outOfMemory, pendingPods } from './faults/pods';
 import { rolloutFaults } from './faults/rollout';
 import { serviceFaults } from './faults/services';
-import { findLeftovers, leftoverFaults, type OtherContents } from './leftovers';
+import { leftoverFaults, type OtherContents } from './leftovers';
 import { controlPlaneNodes } from './nodes';
 import type { StatusFinding, StatusReport, WorkloadStatus } from './report';
 import { isGenerated, type RunningWorkload, runningWorkloads, textAt } from './running';
@@ -81,7 +81,7 @@ function statusOfWorkload({ object, ready, desired }: RunningWorkload, faults: r
     version: versionOfImage(textAt(object, 'spec', 'template', 'spec', 'containers', 0, 'image') ?? ''),
     ready,
     desired,
-    well: !faults.some((fault) => fault.severity === 'error' && isAboutIt(fault.object)),
+    healthy: !faults.some((fault) => fault.severity === 'error' && isAboutIt(fault.object)),
   };
 }
 
@@ -98,23 +98,19 @@ export function statusOf({ snapshot, wanted, otherContents, notes, commands, log
   );
   const observed: Observed = { objects, check, logs, now };
 
-  // What is about to be deleted need not be mended.
-  const leftovers = new Set(wanted ? findLeftovers(wanted, objects) : []);
   const workloads = runningWorkloads(objects);
   const missing = prerequisiteFaults(ours, observed);
   const faults = [
     ...overwrittenWorkloads(objects),
-    ...[
-      ...missing,
-      ...workloads.flatMap((it) =>
-        workloadFaults(
-          it,
-          observed,
-          missing.some(({ object }) => object === it.object),
-        ),
+    ...missing,
+    ...workloads.flatMap((it) =>
+      workloadFaults(
+        it,
+        observed,
+        missing.some(({ object }) => object === it.object),
       ),
-      ...ours.filter(({ kind }) => kind === 'Service').flatMap((service) => serviceFaults(service, observed)),
-    ].filter(({ object }) => !leftovers.has(object)),
+    ),
+    ...ours.filter(({ kind }) => kind === 'Service').flatMap((service) => serviceFaults(service, observed)),
     ...(wanted ? [...findDrift(wanted, objects), ...leftoverFaults(wanted, objects, otherContents)] : []),
   ].sort((a, b) => a.severity.localeCompare(b.severity));
 

@@ -1,10 +1,11 @@
 import { AmountReader } from '../check/input/requests';
 import { valueAt } from '../kube/json';
+import { isOurs } from '../kube/ownership';
 import { podTemplateOf } from '../kube/pod-spec';
 import { isControlPlaneNode } from '../distributions/detect';
 import type { KubeObject, Quantity } from '../kube/types';
 import type { ControlPlaneNode, Shares } from './report';
-import { isFinished, isOurs, isReady, itemsAt, nodeNameOf } from './running';
+import { isFinished, isReady, itemsAt, nodeNameOf } from './running';
 
 /** The control plane runs as static pods, which their Node owns. */
 function shareOf(pod: KubeObject): keyof Shares {

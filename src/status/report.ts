@@ -20,7 +20,7 @@ export interface WorkloadStatus {
   ready: number;
   desired: number;
   /** No error is about this workload or its Services. */
-  well: boolean;
+  healthy: boolean;
 }
 
 /** What the pods on a node request: CPU in thousandths of a core, and memory in bytes. */

@@ -1,8 +1,8 @@
 import { isRecord, type Path, valueAt } from '../kube/json';
+import { isOurs } from '../kube/ownership';
 import { podTemplateOf } from '../kube/pod-spec';
 import { matchesSelector } from '../kube/selectors';
 import type { KubeObject, LabelSelector } from '../kube/types';
-import { MANAGED_BY_LABEL, MANAGER } from '../kube/well-known';
 
 /** One of our Deployments or DaemonSets in a cluster. */
 export interface RunningWorkload {
@@ -13,7 +13,6 @@ export interface RunningWorkload {
   ready: number;
 }
 
-export const isOurs = ({ metadata }: KubeObject): boolean => metadata.labels?.[MANAGED_BY_LABEL] === MANAGER;
 /** Pods and the like inherit our labels from the objects that we generated. */
 export const isGenerated = (object: KubeObject): boolean =>
   isOurs(object) &&

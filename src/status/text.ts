@@ -41,8 +41,8 @@ function linesOfNode({ name, cpu, memory, pods }: ControlPlaneNode): string[] {
 function tableOf(workloads: readonly WorkloadStatus[]): string[] {
   const rows = [
     ['WORKLOAD', 'READY', 'VERSION', 'STATE'],
-    ...workloads.map(({ namespace, name, ready, desired, version = '-', well }) =>
-      [`${namespace}/${name}`, `${ready}/${desired}`, version, well ? 'well' : 'NOT WELL'].map(oneLine),
+    ...workloads.map(({ namespace, name, ready, desired, version = '-', healthy }) =>
+      [`${namespace}/${name}`, `${ready}/${desired}`, version, healthy ? 'healthy' : 'UNHEALTHY'].map(oneLine),
     ),
   ];
   const widths = [0, 1, 2, 3].map((column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));

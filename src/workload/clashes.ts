@@ -3,7 +3,7 @@ import { isStricter, podSecurityLevelOf } from '../kube/pod-security';
 import { POD_SECURITY_LABEL } from '../kube/well-known';
 import { hostPortsOf, podTemplateOf } from '../kube/pod-spec';
 import type { KubeObject } from '../kube/types';
-import { contradictedLabel } from '../placement/reach';
+import { contradictedLabel } from '../kube/predicates';
 import { mergeAffinity } from '../placement/merge';
 
 interface Instance {

@@ -130,17 +130,19 @@ describe('extends', () => {
 
   test.each([
     ['extends: { file: base.yaml }', /top\.yaml:1: extends: must be the path of a file/],
+    ['extend: base.yaml', /Did you mean extends\?/],
     ['extends: list.yaml\ncoreDns: {}', /list\.yaml:1: /],
     ['extends: base.yaml\ncoreDns: false\ntraefik: false', /names no add-on/],
   ])('%j is refused', async (text, message) => {
     expect(await synth({ 'top.yaml': text, 'list.yaml': '- a' })).toEqual(refusal(expect.stringMatching(message)));
   });
 
-  test('renderConfig, which reads no files, says so', () => {
-    expect(errorsOf(() => renderConfig('extends: base.yaml\ncoreDns: {}'))).toEqual([
-      expect.stringContaining('only the command reads files'),
-    ]);
-  });
+  test.each(['extends: base.yaml\ncoreDns: {}', { extends: 'base.yaml', coreDns: {} }])(
+    'renderConfig, which reads no files, says so of %j',
+    (config) => {
+      expect(errorsOf(() => renderConfig(config))).toEqual([expect.stringContaining('only the command reads files')]);
+    },
+  );
 });
 
 describe('--set', () => {

@@ -57,6 +57,12 @@ describe('leftovers', () => {
     expect(leftovers.commands.join()).not.toMatch(/namespace\/|pod\//);
   });
 
+  test('do not hide that they are broken', async () => {
+    const { objects, find } = healthyCluster();
+    find('Service/traefik').spec.selector = { app: 'other' };
+    expect((await findingsOf(objects, { ...CONFIG, traefik: false }))[0].rule).toBe('no-endpoints');
+  });
+
   test('warn of removing the only DNS, and not of removing one of two', async () => {
     const { objects } = healthyCluster();
     const rules = async () => (await findingsOf(objects, { ...CONFIG, coreDns: false })).map(({ rule }) => rule);

@@ -28,7 +28,7 @@ test('the JSON has the shares of each node', async () => {
   const report = JSON.parse((await runStatus(healthyCluster().objects, { flags: ['--format', 'json'] })).stdout);
   expect(report).toMatchObject({
     passed: true,
-    workloads: [{ addon: 'coredns', ready: 2, desired: 2, well: true }, { addon: 'traefik' }],
+    workloads: [{ addon: 'coredns', ready: 2, desired: 2, healthy: true }, { addon: 'traefik' }],
   });
   expect(report.controlPlaneNodes[0].cpu).toEqual({ controlPlane: 650, addons: 400, others: 250, free: 700 });
 });

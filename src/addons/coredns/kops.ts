@@ -1,6 +1,7 @@
 import { formatProblem } from '../../kube/problems';
 import { CRITICAL_ADDONS_KEY } from '../../kube/well-known';
-import { applyPlacement, type Scheduling } from '../../placement/apply';
+import type { Scheduling } from '../../kube/types';
+import { applyPlacement } from '../../placement/apply';
 import { checkPlacedPod } from '../../placement/checks';
 import { validate } from '../../schema/validate';
 import { coreDnsSchema } from './schema';

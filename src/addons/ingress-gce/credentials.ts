@@ -1,7 +1,7 @@
 import type { PodSpec, Volume } from '../../kube/types';
 import type { Diagnostics } from '../../kube/problems';
 import { roleLabelOf } from '../../placement/cluster';
-import { onlyOnControlPlane } from '../../placement/reach';
+import { onlyOnControlPlane } from '../../kube/predicates';
 import type { Context } from '../../workload/context';
 import type { IngressGceSettings } from './schema';
 

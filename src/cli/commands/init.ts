@@ -5,7 +5,8 @@ import { type Manifest, readManifests } from '../../manifests/objects';
 import { refuse } from '../../kube/problems';
 import { parseArguments } from '../arguments';
 import { EXIT, type Io, printWarnings } from '../io';
-import { readSnapshot, SNAPSHOT_OPTIONS, type SnapshotFlags } from '../snapshot';
+import { readSnapshot } from '../snapshot';
+import { SNAPSHOT_OPTIONS, type SnapshotFlags } from '../snapshot-flags';
 
 const idsOf = (addons: AdoptableAddon[]): string => addons.map(({ id }) => id).join(', ');
 

@@ -1,9 +1,10 @@
 import { detectDistribution } from '../../distributions/detect';
 import { DISTRIBUTIONS } from '../../distributions/table';
 import { valueAt } from '../../kube/json';
+import { isOurs } from '../../kube/ownership';
 import type { KubeObject } from '../../kube/types';
 import { INSTANCE_LABEL, MANAGED_BY_LABEL } from '../../kube/well-known';
-import { isGenerated, isOurs, isWorkload, itemsAt, textAt } from '../running';
+import { isGenerated, isWorkload, itemsAt, textAt } from '../running';
 import { APPLY, type Fault } from './fault';
 
 /** The field managers with which distributions and Helm write their own add-ons. */
