@@ -238,6 +238,11 @@ describe('addons.yaml as input', () => {
     expect(JSON.parse(stdout).workloads[0].replicas).toBe(5);
   });
 
+  test('a --set is not given to a code host as a file', async () => {
+    const { stdout } = await run('coreDns: {}', workers(1), '--format=github', '--set', 'coreDns.replicas=5');
+    expect(stdout).toContain('::warning title=single-node::');
+  });
+
   test('a mistake in it is bad input', async () => {
     expect(await run('coreDns:\n  replica: 2\n', workers(2))).toMatchObject({
       status: 2,

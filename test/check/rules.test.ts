@@ -327,7 +327,7 @@ rule('legacy-role-key', [
     'a RuntimeClass',
     object('node.k8s.io/v1', 'RuntimeClass', 'vm', { scheduling: { nodeSelector: { [LEGACY_ROLE_KEY]: '' } } }),
     both,
-    /API server/,
+    /selects by/,
   ],
 ]);
 
@@ -481,6 +481,12 @@ rule('missing-secret', [
   [
     'a variable',
     reading({ env: [{ name: 'A', valueFrom: { secretKeyRef: { name: 'key' } } }] }),
+    withSecrets,
+    /default\/key/,
+  ],
+  [
+    'one that a Gateway reads',
+    [needsKey, object('gateway.networking.k8s.io/v1', 'Gateway', 'g', { spec: { name: 'key' } })],
     withSecrets,
     /default\/key/,
   ],

@@ -10,7 +10,10 @@ function resultsOf({ findings, configWarnings }: CheckReport): Result[] {
     ...findings.map((it) => ({ ...it, text: `${it.object}: ${messageOf(it)} Fix: ${it.remedy}` })),
     ...configWarnings.map((it) => ({ ...it, rule: it.id, severity: 'warning' as const, text: it.message })),
   ];
-  return results.map((it) => (it.file === 'standard input' ? { ...it, file: undefined, line: undefined } : it));
+  // Standard input and a --set, which has no line, are no files of a repository.
+  return results.map((it) =>
+    it.file === 'standard input' || it.line === undefined ? { ...it, file: undefined, line: undefined } : it,
+  );
 }
 
 /** A rule's description, without the line breaks and indentation of its source. */
@@ -42,7 +45,7 @@ export function formatSarif(report: CheckReport): string {
           {
             physicalLocation: {
               artifactLocation: { uri: uriOf(file) },
-              region: line ? { startLine: line } : undefined,
+              region: { startLine: line },
             },
           },
         ]

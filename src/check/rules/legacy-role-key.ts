@@ -16,8 +16,8 @@ export const legacyRoleKey: Rule = {
   id: 'legacy-role-key',
   severity: 'warning',
   description: `An object chooses nodes by \`${LEGACY_ROLE_KEY}\`, or tolerates it without \`${CONTROL_PLANE_KEY}\`.
-    The rule covers the fields that the API server warns of: a pod's node selector, node affinity and spread, and the nodes of
-    a PersistentVolume, a StorageClass or a RuntimeClass. Run \`kube-addons migrate\`. Tolerating both keys is fine.`,
+    The rule covers a pod's node selector, node affinity and spread, and a PersistentVolume's nodes, of which the API server
+    warns too. It also covers the nodes of a StorageClass and a RuntimeClass. Run \`kube-addons migrate\`. Tolerating both keys is fine.`,
   check: ({ assessments, nodes, inventory }) => {
     const needsOldLabel = nodes.all.some(({ labels }) => LEGACY_ROLE_KEY in labels && !(CONTROL_PLANE_KEY in labels));
     const hasOldLabel = nodes.all.some(({ labels }) => LEGACY_ROLE_KEY in labels);
@@ -55,7 +55,7 @@ export const legacyRoleKey: Rule = {
         .map((subject) => ({
           subject,
           path,
-          message: `It selects by ${LEGACY_ROLE_KEY}, and the API server warns of it.`,
+          message: `It selects by ${LEGACY_ROLE_KEY}, a label that most clusters no longer set.`,
           remedy: MIGRATE,
         })),
     );

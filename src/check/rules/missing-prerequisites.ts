@@ -9,12 +9,18 @@ import type { Rule, Violation } from './rule';
 
 const CRD = 'apiextensions.k8s.io/CustomResourceDefinition';
 
+// Gateways and routes name the Secrets that they read.
+const mayMakeObjects = ({ object, isOurs }: Entry): boolean =>
+  isCustomResource(object) &&
+  !isOurs &&
+  !['gateway.networking.k8s.io', 'traefik.io'].includes(apiGroupOf(object.apiVersion));
+
 type Absence = 'missing' | 'unlisted' | 'expected';
 
 function absentReferences({ inventory, assessments }: Analysis): (Reference & { subject: Entry; absence: Absence })[] {
   const known = new Map<string, Absence | false>();
   const customText = new Map<string, string>();
-  for (const { object, namespace } of inventory.input.all().filter((it) => isCustomResource(it.object))) {
+  for (const { object, namespace } of inventory.input.all().filter(mayMakeObjects)) {
     customText.set(namespace, (customText.get(namespace) ?? '') + JSON.stringify(object));
   }
   const absenceOf = ({ kind, name }: Reference, namespace: string): Absence | false => {
