@@ -134,6 +134,19 @@ test('a user that binds low ports on the host network is not made root', () => {
   expect(() => takeOver(({ pod }) => (pod.hostNetwork = true), live)).toThrow('without being root');
 });
 
+test('a port that only ours declares does not take the name of a live one', () => {
+  const { container } = takeOver(({ container }) => {
+    container.args.push('--metrics.prometheus');
+    container.ports = [{ name: 'metrics', containerPort: 8080 }];
+  }, plainManifests());
+  expect(container.ports.map(({ name, containerPort }) => `${name}:${containerPort}`)).toEqual([
+    'http:80',
+    'https:443',
+    'metrics:8080',
+    'port-9100:9100',
+  ]);
+});
+
 test('root stays only where its files need it', () => {
   expect(takeOver(undefined, plainManifests()).pod.securityContext.runAsUser).toBe(65532);
   const { pod, container } = takeOver(

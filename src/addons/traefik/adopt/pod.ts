@@ -40,6 +40,16 @@ function timeForHook({ container, pod, object }: LiveTraefik, ours: PodSpec | un
   return { role: 'workload', what: `the grace period of ${titleOf(object)}`, operations };
 }
 
+/** The live ports keep their names, so a port that only ours declares gives up a name that one of them has. */
+function freePortNames({ container: { ports = [] }, object }: LiveTraefik, ours: PodSpec | undefined): Patch {
+  const operations = (ours?.containers[0]?.ports ?? []).flatMap(({ name, containerPort, protocol }, index) => {
+    const declared = ports.find((it) => it.containerPort === containerPort && (it.protocol ?? 'TCP') === protocol);
+    const isTaken = !declared?.name && ports.some((it) => it.name === name);
+    return isTaken ? [replace([...CONTAINER, 'ports', index, 'name'], `port-${containerPort}`)] : [];
+  });
+  return { role: 'workload', what: `the port names of ${titleOf(object)}`, operations };
+}
+
 export function keepPod(live: LiveTraefik, roles: ObjectsByRole, draft: Draft): Patch[] {
   const ours = roles.workload && podTemplateOf(roles.workload)?.spec;
   // Only the program, since flags that followed it are in our args now.
@@ -47,6 +57,7 @@ export function keepPod(live: LiveTraefik, roles: ObjectsByRole, draft: Draft): 
   const command = program ? [add([...CONTAINER, 'command'], [program])] : [];
   return [
     probes(live),
+    freePortNames(live, ours),
     ...avoidMergeHazards(withImageUser(live), roles, draft),
     timeForHook(live, ours),
     { role: 'workload', what: `the command of ${titleOf(live.object)}`, operations: command },
