@@ -1,7 +1,7 @@
 // Checks of an add-on against the rest of its app.
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { unlessEmpty, valueAt } from '../kube/json';
+import { listAt, unlessEmpty, valueAt } from '../kube/json';
 import { podTemplateOf } from '../kube/pod-spec';
 import { matchesSelector } from '../kube/selectors';
 import type { KubeObject, LabelSelector } from '../kube/types';
@@ -74,12 +74,11 @@ function checkIsolation({ construct, objects, warn }: Member, all: { path: strin
     ({ object }) =>
       object.metadata.namespace === construct.namespace && matchesSelector(labels ?? {}, selectorOf(object)),
   );
-  const listAt = (value: unknown, key: string): unknown[] => [valueAt(value, [key]) ?? []].flat();
 
   for (const { type, rules, peers, harm } of DIRECTIONS) {
-    const limiting = policies.filter(({ object }) => listAt(object.spec, 'policyTypes').includes(type));
+    const limiting = policies.filter(({ object }) => listAt(object.spec, ['policyTypes']).includes(type));
     const isOpen = limiting
-      .flatMap(({ object }) => listAt(object.spec, rules).map((rule) => listAt(rule, peers)))
+      .flatMap(({ object }) => listAt(object.spec, [rules]).map((rule) => listAt(rule, [peers])))
       .some((list) => list.length === 0 || list.some((peer) => valueAt(peer, ['ipBlock'])));
     // A policy for a whole namespace is nobody's accident.
     const culprit = limiting.find(({ object }) => unlessEmpty(selectorOf(object).matchLabels));

@@ -14,6 +14,9 @@ export function valueAt(root: unknown, path: Path): unknown {
   return value;
 }
 
+/** The entries of the list at a path, or none. */
+export const listAt = (root: unknown, path: Path): unknown[] => [valueAt(root, path) ?? []].flat();
+
 export function startsWith(path: Path, prefix: Path): boolean {
   return prefix.every((key, index) => path[index] === key);
 }

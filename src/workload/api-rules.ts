@@ -1,7 +1,7 @@
 // The API server's own rules for a finished object, where a prop or a patch passes a value on as it is.
 import * as z from 'zod';
 import { ASSUMED_KUBERNETES } from '../distributions/features';
-import { isRecord, type Path, valueAt } from '../kube/json';
+import { isRecord, listAt, type Path, valueAt } from '../kube/json';
 import { allContainers, podTemplateOf } from '../kube/pod-spec';
 import { formatProblem } from '../kube/problems';
 import type { Container, KubeObject, PodSpec } from '../kube/types';
@@ -16,8 +16,6 @@ const AFFINITY: Path = ['placement', 'affinity'];
 const SERVICE_NAME = /^[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?$/;
 // Unspecified, loopback and link-local addresses.
 const SPECIAL_ADDRESS = /^(?:0\.0\.0\.0$|127\.|169\.254\.|224\.0\.0\.|::1?$|fe[89ab].:|ff.2:)/i;
-
-const listAt = (value: unknown, path: Path): unknown[] => [valueAt(value, path) ?? []].flat();
 
 class Rules {
   /** A wrong prop leaves a gap or a wrong field in the objects, which is no second mistake. */
@@ -60,7 +58,17 @@ class Rules {
   }
 }
 
-function checkEnv({ env = [] }: Container, rules: Rules): void {
+function checkEnv({ env = [], envFrom }: Container, rules: Rules): void {
+  for (const prefix of listAt(envFrom, [])
+    .flatMap((it) => valueAt(it, ['prefix']) || [])
+    .map(String)) {
+    const [what, fix] = [
+      `the prefix ${JSON.stringify(prefix)}`,
+      'Start with a letter, and use letters, digits and "_".',
+    ];
+    if (!/^[ -<>-~]+$/.test(prefix)) rules.refuse(['envFrom'], `${what} cannot begin a variable's name. ${fix}`);
+    else if (!/^[-._A-Za-z][-.\w]*$/.test(prefix)) rules.needs('1.32', ['envFrom'], what, fix);
+  }
   for (const { name, value, valueFrom } of env) {
     if (!isRecord(valueFrom)) continue;
     const what = `the variable ${name}`;

@@ -1,4 +1,4 @@
-import { renderCoreDns } from '../../src';
+import { renderCoreDns, renderTraefik } from '../../src';
 import { errorsOf, podOf } from '../support/objects';
 import { REFUSED } from '../support/refused-by-server';
 
@@ -29,4 +29,15 @@ test('a newer Kubernetes may know more keys of a volume', () => {
 test('annotations have a limit', () => {
   const annotations = { a: 'x'.repeat(270_000) };
   expect(errorsOf(() => render({ annotations }))).toEqual([expect.stringMatching(/^annotations: .*256 KiB/)]);
+});
+
+test.each([
+  ['5', '1.31', 1],
+  ['5', '1.32', 0],
+  ['a=', '1.34', 1],
+  ['A_', '1.23', 0],
+])('the envFrom prefix %s on %s gives %i errors', (prefix, kubernetesVersion, count) => {
+  const envFrom = [{ prefix, secretRef: { name: 'a' } }];
+  const props = { expose: { type: 'NodePort' }, cluster: { kubernetesVersion }, envFrom } as const;
+  expect(errorsOf(() => renderTraefik(props))).toEqual(Array(count).fill(expect.stringMatching(/^envFrom/)));
 });
