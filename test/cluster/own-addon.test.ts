@@ -1,0 +1,42 @@
+import { haproxy } from '../../examples/own-addons/haproxy';
+import { nodeAgent } from '../../examples/own-addons/node-agent';
+import { BUSYBOX_IMAGE, useCluster } from './harness';
+
+jest.mock('kube-addons', () => jest.requireActual('../../src'), { virtual: true });
+
+const cluster = useCluster({ nodes: ['cp1', 'worker1'], images: [] });
+
+async function deployAgent(intervalSeconds: number) {
+  const props = {
+    image: BUSYBOX_IMAGE,
+    placement: { controlPlane: 'allow' },
+    drainSeconds: 5,
+    settings: { intervalSeconds },
+  } as const;
+  const { objects, warnings } = nodeAgent.render(props);
+  expect([warnings, (await cluster.apply(objects, { serverSide: true })).warnings]).toEqual([[], []]);
+  await cluster.rolloutStatus('daemonset/node-agent', 'node-agent', { timeoutSeconds: 120 });
+  return cluster.pods('app.kubernetes.io/name=node-agent', 'node-agent');
+}
+
+test('the node agent serves on every node, and loses no request in a rollout', async () => {
+  const before = await deployAgent(15);
+  expect(before.map(({ status }) => status.qosClass)).toEqual(['Guaranteed', 'Guaranteed']);
+  for (const node of ['cp1', 'worker1']) {
+    const { body } = await cluster.request(`http://${cluster.nodeIp(node)}:9101/metrics`);
+    expect(body).toMatch(/^node_received_bytes_total\{device="lo"\} \d+$/m);
+  }
+
+  let after = before;
+  const url = `http://${await cluster.serviceIp('node-agent', 'node-agent')}:9101/metrics`;
+  const { http } = await cluster.underLoad({ http: { url }, tailMs: 1000 }, async () => (after = await deployAgent(1)));
+  console.log('node agent rollout', http);
+  expect(new Set([...before, ...after].map(({ metadata }) => metadata.uid)).size).toBe(4);
+  expect(http.sent).toBeGreaterThan(1000);
+  expect(http).toMatchObject({ lost: 0 });
+});
+
+test('the objects of the ingress controller are accepted without a warning', async () => {
+  const { objects } = haproxy.render({ replicas: 0 });
+  expect((await cluster.apply(objects, { serverSide: true })).warnings).toEqual([]);
+});
