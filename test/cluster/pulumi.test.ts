@@ -1,81 +1,224 @@
-import * as pulumi from '@pulumi/pulumi';
-import { CoreDns, IngressGce, Traefik } from '../../src/pulumi';
-import { computed, GCE, type Registered, runProgram } from '../pulumi/support';
-import { DNS_IP, eventually, parseEcho, useCluster } from './harness';
+// Most stacks run side by side, each with its own names, addresses and host ports.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describeWithPrograms, DNS_IP, eventually, parseEcho, useCluster } from './harness';
+import released from './pulumi/programs/released.json';
+import { compile, configFlags, Stack } from './pulumi/stack';
 
-const cluster = useCluster({ nodes: ['cp1', 'cp2'] });
-const common = {
-  cluster: { distribution: 'kubeadm' },
-  placement: { controlPlane: 'require' },
-  drainSeconds: 1,
-} as const;
+const UNKNOWN = '04da6b54-80e4-46f7-96ec-b56ff0331ba9';
+const API_NAME = 'kubernetes.default.svc.cluster.local';
+const program = (name: string) => join(__dirname, 'pulumi/programs', `${name}.ts`);
 
-/** What the provider does: applies each resource's inputs once its dependencies are ready, and waits for it. */
-async function up(children: Registered[]): Promise<void> {
-  const done = new Map<string, Promise<void>>();
-  const create = async ({ inputs, dependsOn }: Registered): Promise<void> => {
-    await Promise.all(dependsOn.map((name) => done.get(name)));
-    const { name, namespace, annotations } = inputs.metadata;
-    const force = annotations?.['pulumi.com/patchForce'] === 'true' ? ['--force-conflicts'] : [];
-    await cluster.apply(inputs, { serverSide: true, flags: ['--field-manager=pulumi-kubernetes-test', ...force] });
-    if (inputs.kind === 'Deployment')
-      await cluster.rolloutStatus(`deployment/${name}`, namespace, { timeoutSeconds: 120 });
-    if (inputs.kind !== 'Service') return;
-    await eventually(async () => {
-      const { subsets } = await cluster.get('endpoints', name, '-n', namespace);
-      expect(subsets[0].addresses.length).toBeGreaterThan(0);
+describeWithPrograms(['pulumi', 'pulumi-language-nodejs', 'pulumi-resource-kubernetes'], 'the Pulumi engine', () => {
+  const cluster = useCluster({ nodes: ['cp1', 'cp2', 'worker1'] });
+
+  const expectAnswer = (server: string, name: string, address: string) =>
+    eventually(async () => expect((await cluster.dig(server, name)).answers).toEqual([address]));
+  const nodesOf = async (selector: string, namespace: string) =>
+    (await cluster.pods(selector, namespace)).map(({ spec }) => spec.nodeName).sort();
+
+  async function expectGuaranteedOnControlPlane(selector: string, namespace: string) {
+    const pods = await cluster.pods(selector, namespace);
+    const seen = pods.map(({ spec, status }) => [spec.nodeName.replace(/\d/, ''), status.qosClass]);
+    expect(seen).toEqual(Array(2).fill(['cp', 'Guaranteed']));
+  }
+
+  /** Runs an update under load, until the pods that it replaces are gone. */
+  async function expectNoLookupLost(server: string, selector: string, update: () => Promise<unknown>) {
+    const { dns } = await cluster.underLoad({ dns: { server, name: API_NAME }, tailMs: 1000 }, async () => {
+      const old = (await cluster.pods(selector, 'kube-system')).map(({ metadata }) => `pod/${metadata.name}`);
+      await update();
+      await cluster.kubectl(['wait', '--for=delete', '--timeout=90s', '-n', 'kube-system', ...old]);
     });
-  };
-  // A resource is registered only after those that it depends on.
-  for (const child of children) done.set(child.name, create(child));
-  await Promise.all(done.values());
-}
+    expect(dns).toEqual({ ...dns, lost: 0 });
+    expect(dns.sent).toBeGreaterThan(500);
+  }
 
-const dns = (address: string) =>
-  new CoreDns('dns', {
-    ...common,
-    takeOver: true,
-    image: computed('registry.k8s.io/coredns/coredns:v1.8.4'),
-    clusterIP: computed(DNS_IP),
-    hosts: { 'vault.test': pulumi.secret(address) },
+  // Alone, because kubeadm's pods serve for only 5 s once they are told to stop, and kube-proxy has to keep up.
+  test("the example takes over kubeadm's DNS, serves, is edited, and leaves DNS running", async () => {
+    const stack = new Stack(cluster, join(__dirname, '../../examples/pulumi/index.ts'));
+    const pods = 'k8s-app=kube-dns';
+    const uid = async () => (await cluster.get('deployment/coredns', '-n', 'kube-system')).metadata.uid;
+    await cluster.installKubeadmDns();
+    const installed = await uid();
+
+    const { steps } = await stack.preview({ address: cluster.nodeIp('cp1') });
+    expect(steps.map(({ name }) => name)).toEqual(expect.arrayContaining(['dns-workload', 'edge-workload', 'hello']));
+    await expectNoLookupLost(DNS_IP, pods, () => stack.up());
+    await expectGuaranteedOnControlPlane(pods, 'kube-system');
+    await expectGuaranteedOnControlPlane('app.kubernetes.io/instance=traefik', 'traefik');
+    const { url, dnsAddress } = JSON.parse(await stack.run('stack', 'output', '--json'));
+    await expectAnswer(dnsAddress, API_NAME, '10.96.0.1');
+    await eventually(async () => expect((await cluster.request(url)).body).toBe('hello\n'));
+    await stack.expectNoChanges();
+
+    await expectNoLookupLost(DNS_IP, pods, () => stack.up({ hosts: { 'db.test': '192.0.2.9' }, force: false }));
+    await expectAnswer(DNS_IP, 'db.test', '192.0.2.9');
+    const { metadata } = await cluster.get('deployment/coredns', '-n', 'kube-system');
+    expect(Object.keys(metadata.annotations)).not.toContain('pulumi.com/patchForce');
+
+    await stack.destroy();
+    expect((await cluster.tryKubectl(['get', 'namespace/traefik'])).stderr).toContain('NotFound');
+    expect(await uid()).toBe(installed);
+    // New pods, to show that the account and its role are still there too.
+    await cluster.kubectl(['delete', 'pods', '-n', 'kube-system', '-l', pods, '--grace-period=1']);
+    await expectAnswer(DNS_IP, API_NAME, '10.96.0.1');
   });
-const answersFor = async (name: string) => (await cluster.dig(DNS_IP, name)).answers;
-const dnsUid = async () => (await cluster.get('deployment/coredns', '-n', 'kube-system')).metadata.uid;
 
-test("the registered inputs take over kubeadm's DNS, serve, and survive an edit and a destroy", async () => {
-  await cluster.installKubeadmDns();
-  const uid = await dnsUid();
-  const address = cluster.nodeIp('cp1');
+  test.concurrent('a stack with unknown, secret and circular values goes from preview to destroy', async () => {
+    const stack = new Stack(cluster, program('platform'));
+    const [server, pods] = ['10.96.0.53', 'k8s-app=platform'];
+    const certify = 'openssl req -x509 -newkey ed25519 -nodes -subj /CN=platform.test -keyout tls.key -out tls.crt';
+    await cluster.run(certify, { cwd: stack.folder });
 
-  const first = await runProgram(() => {
-    dns('192.0.2.7');
-    new Traefik('edge', { ...common, expose: { type: 'HostPort', address: computed(address) } });
+    const preview = await stack.preview({ vault: '192.0.2.77' });
+    const previewed = (name: string) => preview.steps.find((step) => step.name === name).newState.inputs;
+    expect(previewed('dns-workload')).toMatchObject({
+      metadata: { name: 'platform' },
+      spec: {
+        replicas: UNKNOWN,
+        template: { metadata: { annotations: { 'files.kube-addons/Corefile': '[secret]' } } },
+      },
+    });
+    expect(JSON.stringify(previewed('dns-service'))).not.toContain(UNKNOWN);
+    expect(JSON.stringify(preview.steps.filter(({ name }) => name !== 'certificate'))).not.toMatch(
+      /stand-in|192\.0\.2\.77/,
+    );
+
+    const [app] = await Promise.all([cluster.deployEchoApp({ ingress: { className: 'platform' } }), stack.up()]);
+    await expectAnswer(server, 'vault.test', '192.0.2.77');
+    await expectAnswer(server, app.serviceName, app.serviceIp);
+    await eventually(async () => {
+      const { body } = await cluster.request(`http://${cluster.nodeIp('cp2')}:8180/hello`, { host: app.host });
+      expect(parseEcho(body)).toMatchObject({ app: app.name, path: '/hello' });
+    });
+    await expectGuaranteedOnControlPlane(pods, 'kube-system');
+    await expectGuaranteedOnControlPlane('app.kubernetes.io/instance=platform', 'platform');
+
+    const state = await stack.state();
+    expect(JSON.stringify(state)).not.toMatch(/stand-in|192\.0\.2\.77/);
+    expect(state['edge-workload'].inputs.spec.revisionHistoryLimit).toBe(3);
+    expect(JSON.stringify(state['edge-workload'].inputs)).toContain(state.certificate.id.split('/')[1]);
+    expect(state.kubelets.inputs.data.clusterDNS).toBe(server);
+    expect(state.kubelets.dependencies).toBeUndefined();
+    expect(state['test-test'].outputs.addresses).toEqual({ ips: [], hostnames: ['platform.test'] });
+    await stack.expectNoChanges();
+
+    await expectNoLookupLost(server, pods, () => stack.up({ vault: '192.0.2.78' }));
+    await expectAnswer(server, 'vault.test', '192.0.2.78');
+
+    await stack.destroy();
+    const kinds = 'namespaces,deployments,services,serviceaccounts,clusterroles,clusterrolebindings,pdb,ingressclasses';
+    expect((await cluster.get(kinds, '-A', '-l', 'app.kubernetes.io/instance=platform')).items).toEqual([]);
   });
-  const [app] = await Promise.all([cluster.deployEchoApp({ ingress: { className: 'traefik' } }), up(first.children)]);
-  await eventually(async () => expect(await answersFor('vault.test')).toEqual(['192.0.2.7']));
-  await eventually(async () => expect(await answersFor(app.serviceName)).toEqual([app.serviceIp]));
-  await eventually(async () => {
-    const { body } = await cluster.request(`http://${address}/hello`, { host: app.host });
-    expect(parseEcho(body)).toMatchObject({ app: app.name, path: '/hello' });
-    // What Pulumi waits for in an Ingress.
-    expect((await cluster.get('ingress', app.name)).status.loadBalancer.ingress).toEqual([{ ip: address }]);
+
+  test.concurrent(
+    'a change of kind, and then of name, on the same host ports finishes; a move into a group changes nothing',
+    async () => {
+      const stack = new Stack(cluster, program('host-ports'));
+      const workloads = async () => {
+        const { items } = await cluster.get(
+          'deployments,daemonsets',
+          '-A',
+          '-l',
+          'app.kubernetes.io/instance in (one,two)',
+        );
+        return items.map(({ kind, metadata }) => ({ kind, name: metadata.name }));
+      };
+      for (const config of [
+        { kind: 'Deployment', name: 'one' },
+        { kind: 'DaemonSet', name: 'one' },
+        { kind: 'DaemonSet', name: 'two' },
+      ]) {
+        await stack.up(config);
+        expect(await workloads()).toEqual([config]);
+        expect(await nodesOf(`app.kubernetes.io/instance=${config.name}`, config.name)).toEqual(['cp1', 'cp2']);
+        await eventually(async () =>
+          expect(await cluster.request(`http://${cluster.nodeIp('cp1')}:8280/`)).toMatchObject({ status: 404 }),
+        );
+      }
+      const { steps } = await stack.preview({ grouped: true });
+      expect(steps.filter(({ op }) => op !== 'same').map(({ op, name }) => `${op} ${name}`)).toEqual(['create addons']);
+    },
+  );
+
+  test.concurrent('a stack of release 0.1.0 updates with no replacement', async () => {
+    const imageOf = (name: string) =>
+      (released.find((it) => it.name === name)!.inputs as any).spec.template.spec.containers[0].image;
+    await cluster.image('coredns', imageOf('dns-workload'));
+    await cluster.image('traefik', imageOf('edge-workload'));
+    const stack = new Stack(cluster, program('replay'));
+    const identities = async () =>
+      Object.values(await stack.state())
+        .filter(({ type }) => /^kube/.test(type))
+        .map(({ urn, outputs }) => `${urn} ${outputs?.metadata?.uid}`);
+    await stack.up();
+    const before = await identities();
+    expect(before).toHaveLength(released.length);
+
+    stack.use(program('released'));
+    await stack.up();
+    expect(await identities()).toEqual(expect.arrayContaining(before));
+    await expectAnswer('10.96.0.54', 'released.test', '192.0.2.1');
   });
 
-  const edited = await runProgram(() => dns('192.0.2.8'));
-  await up(edited.children);
-  await eventually(async () => expect(await answersFor('vault.test')).toEqual(['192.0.2.8']));
-  expect(await dnsUid()).toBe(uid);
+  test.concurrent(
+    'placeWorkloads places Helm charts, the nearer one first, and leaves out what is excluded',
+    async () => {
+      const stack = new Stack(cluster, program('chart'));
+      await stack.up({ chart: join(__dirname, 'fixtures/place/chart') });
+      const placed = (await cluster.pods('app', 'charts')).map(({ metadata, spec }) => [
+        metadata.labels.app,
+        [spec.nodeName.replace(/\d/, ''), spec.priorityClassName],
+      ]);
+      expect(Object.fromEntries(placed)).toEqual({
+        wide: ['cp', 'system-cluster-critical'],
+        outputs: ['cp', 'system-cluster-critical'],
+        near: ['worker', 'system-cluster-critical'],
+        excluded: ['worker', undefined],
+      });
+      expect(JSON.stringify((await stack.state()).outputs.inputs)).not.toContain('busybox');
+    },
+  );
 
-  const all = [...edited.children, ...first.children.filter(({ parent }) => parent === 'edge')];
-  await cluster.delete(all.filter(({ retainOnDelete }) => !retainOnDelete).map(({ inputs }) => inputs));
-  // New pods, to show that the account and its role are still there too.
-  await cluster.kubectl(['delete', 'pods', '-n', 'kube-system', '-l', 'k8s-app=kube-dns']);
-  await eventually(async () => expect(await answersFor(app.serviceName)).toEqual([app.serviceIp]));
-});
+  test.concurrent("a user's own add-on serves from the control plane, with a setting that is an Output", async () => {
+    const stack = new Stack(cluster, program('own-addon'));
+    await stack.up({}, '--skip-preview=false');
+    await expectGuaranteedOnControlPlane('app.kubernetes.io/name=greeter', 'greeter');
+    const url = `http://${await cluster.serviceIp('greeter', 'greeter')}/index.html`;
+    await eventually(async () => expect((await cluster.request(url)).body).toBe('hello from greeting'));
+  });
 
-test("the API server admits ingress-gce's registered inputs", async () => {
-  const { objects } = await runProgram(() => new IngressGce('gce', { ...GCE, project: computed('my-project') }));
-  const { warnings, stdout } = await cluster.apply(objects, { serverSide: true });
-  expect(warnings).toEqual([]);
-  expect(stdout.trim().split('\n')).toHaveLength(objects.length);
+  test.concurrent('a bad secret and a clash in a group are each reported once, with no stack trace', async () => {
+    const { output, status } = await new Stack(cluster, program('mistakes')).tryRun('preview');
+    expect(
+      output
+        .split('Diagnostics:')[1]
+        ?.match(/error: (?:clusterIP|internal).*/g)
+        ?.sort(),
+    ).toEqual([
+      expect.stringContaining('clusterIP: [secret] is not an IP address'),
+      expect.stringContaining('internal: and public both have the IngressClass twin'),
+    ]);
+    expect(output).not.toMatch(/hunter2|index\.js|unhandled exception/);
+    expect(status).not.toBe(0);
+  });
+
+  test.concurrent('a policy sees the args, and refuses a stack that does not fit', async () => {
+    const stack = new Stack(cluster, program('crowded'));
+    const pack = join(stack.folder, 'policy');
+    mkdirSync(pack);
+    compile(program('policy'), pack);
+    writeFileSync(join(pack, 'PulumiPolicy.yaml'), 'runtime: { name: nodejs, options: { typescript: false } }\n');
+    writeFileSync(join(pack, 'nodes.json'), JSON.stringify(await cluster.get('nodes')));
+    const preview = (replicas: number) => stack.tryRun('preview', '--policy-pack', pack, ...configFlags({ replicas }));
+
+    const refused = await preview(3);
+    expect(refused.output).toMatch(/\[mandatory\] +fits .*edge-workload[^]*Deployment crowded\/crowded: /);
+    expect(refused.status).not.toBe(0);
+    const passed = await preview(2);
+    expect(passed).toMatchObject({ status: 0, output: expect.not.stringContaining("can't run") });
+    expect(passed.output).toContain('replicas=2');
+    expect(passed.output).toContain('logLevel=DEBUG');
+  });
 });
