@@ -8,7 +8,7 @@ export const POD: Path = ['spec', 'template', 'spec'];
 export const CONTAINER: Path = [...POD, 'containers', 0];
 
 export interface Operation {
-  op: 'add' | 'remove' | 'replace';
+  op: 'add' | 'remove' | 'replace' | 'test';
   path: string;
   value?: unknown;
 }

@@ -1,7 +1,6 @@
 import { isRecord, valueAt } from '../kube/json';
 import { matchesSelector } from '../kube/selectors';
 import type { Container, KubeObject, Labels, PodSpec } from '../kube/types';
-import { MANAGED_BY_LABEL, MANAGER } from '../kube/well-known';
 import { type Live, namespaceOf, type Snapshot } from './snapshot';
 
 export interface LiveWorkload {
@@ -23,8 +22,6 @@ export interface LiveServer extends LiveWorkload {
   budgets: Live<'PodDisruptionBudget'>[];
   hpa?: Live<'HorizontalPodAutoscaler'>;
 }
-
-export const isOurs = ({ metadata }: KubeObject): boolean => metadata.labels?.[MANAGED_BY_LABEL] === MANAGER;
 
 /** The value of a Go flag, in any of its spellings, and the words that spell it. */
 export function readFlag(flags: readonly string[], name: string): { value?: string; rest: string[] } {

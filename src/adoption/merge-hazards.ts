@@ -33,14 +33,6 @@ function otherHandlers({ container }: LiveWorkload, ours: PodSpec): Operation[] 
   });
 }
 
-/** A limit that was never there could kill the server in a large cluster. */
-function noMemoryLimit({ container }: LiveWorkload, ours: PodSpec): Operation[] {
-  if (container.resources?.limits?.memory !== undefined) return [];
-  const indexIn = (env = container.env) => env?.findIndex(({ name }) => name === 'GOMEMLIMIT') ?? -1;
-  const heapLimit = indexIn() < 0 ? [remove([...CONTAINER, 'env', indexIn(ours.containers[0]?.env)])] : [];
-  return [remove([...CONTAINER, 'resources', 'limits', 'memory']), ...heapLimit];
-}
-
 function userOf(live: LiveWorkload, ours: PodSpec, { notCarried }: Draft): Operation[] {
   const { pod, container } = live;
   const { runAsUser, runAsNonRoot, privileged } = { ...pod.securityContext, ...container.securityContext };
@@ -72,10 +64,7 @@ function roomForRollout({ pod, object }: LiveWorkload): Operation[] {
 export function avoidContainerHazards(role: string, live: LiveWorkload, roles: ObjectsByRole): Patch[] {
   const ours = roles[role] && podTemplateOf(roles[role])?.spec;
   if (!ours) return [];
-  return [
-    { role, what: `the probes and hooks of ${titleOf(live.object)}`, operations: otherHandlers(live, ours) },
-    { role, what: `the unlimited memory of ${titleOf(live.object)}`, operations: noMemoryLimit(live, ours) },
-  ];
+  return [{ role, what: `the probes and hooks of ${titleOf(live.object)}`, operations: otherHandlers(live, ours) }];
 }
 
 export function avoidMergeHazards(live: LiveServer, roles: ObjectsByRole, draft: Draft): Patch[] {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { plainCopy, unlessEmpty } from '../kube/json';
+import { isOurs } from '../kube/ownership';
 import { toleratesEitherRoleKey } from '../kube/predicates';
 import { matchesSelector, tolerates } from '../kube/selectors';
 import type { Affinity, NodeAffinity, PodAffinity, Requirement, Taint, Toleration } from '../kube/types';
@@ -14,7 +15,7 @@ import {
 import { controlPlaneTaintKeys } from '../placement/apply';
 import { roleLabelOf } from '../placement/cluster';
 import type { Draft, Props } from './draft';
-import { isOurs, type LiveWorkload } from './live';
+import { type LiveWorkload } from './live';
 
 export const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';

@@ -1,9 +1,10 @@
 // The props that every server has, read from a live one.
 import { unlessEmpty } from '../kube/json';
+import { isOurs } from '../kube/ownership';
 import { allContainers, isGuaranteed } from '../kube/pod-spec';
 import { refuse } from '../kube/problems';
 import { type Draft, type Props, replace } from './draft';
-import { isOurs, type LiveServer, type LiveWorkload } from './live';
+import { type LiveServer, type LiveWorkload } from './live';
 import { worthKeeping } from './metadata';
 import { reportAppliedReplicas } from './reports';
 import { type Live, titleOf } from './snapshot';
@@ -42,6 +43,8 @@ export function resourcesOf({ pod, container }: LiveWorkload): Props {
     // Kubernetes reserves the limit where there is no request.
     requests: unlessEmpty({ cpu: undefined, ...limits, ...requests }),
     limits: unlessEmpty(limits),
+    // A limit that was never there could kill the server in a large cluster.
+    defaultMemoryLimit: limits?.memory === undefined ? false : undefined,
     qos: allContainers(pod).every(isGuaranteed) ? 'guaranteed' : 'burstable',
   };
 }

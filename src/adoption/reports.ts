@@ -1,7 +1,8 @@
 // What to tell the user about any live server.
+import { isOurs } from '../kube/ownership';
 import { UNREACHABLE_KEY } from '../kube/well-known';
 import type { Draft } from './draft';
-import { isOurs, type LiveServer } from './live';
+import { type LiveServer } from './live';
 import { titleOf } from './snapshot';
 
 export function reportLeftovers({ object, namespace, budgets }: LiveServer, { snapshot, notCarried }: Draft): void {

@@ -6,6 +6,7 @@ import {
   under,
 } from '../adoption/adoption';
 import { add, type Draft, type ObjectsByRole, type Patch, replace } from '../adoption/draft';
+import { withGuards } from '../adoption/guards';
 import { worthKeeping } from '../adoption/metadata';
 import { isKnownKind, namespaceOf, titleOf } from '../adoption/snapshot';
 import { type Path, plainCopy, valueAt } from '../kube/json';
@@ -97,7 +98,7 @@ function compareObject(role: string, live: KubeObject, ours: KubeObject, adoptio
   });
   for (const [topic, list] of changes)
     draft.notCarried.push(`${titleOf(live)} takes our ${topic}: ${list.join(', ')}.`);
-  return [...renames, ...patches];
+  return withGuards([...renames, ...patches], { [role]: ours });
 }
 
 /** Compares each object with the live one that it will overwrite. Reports what ours replaces, and patches in the rest. */

@@ -1286,14 +1286,16 @@ export interface MiddlewareProps {
     readonly recoveryDuration?: number | string;
     readonly responseCode?: number;
   };
-  readonly compress?: {
-    readonly excludedContentTypes?: readonly string[];
-    readonly includedContentTypes?: readonly string[];
-    readonly minResponseBodyBytes?: number;
-    readonly encodings?: readonly ('gzip' | 'br' | 'zstd')[];
-    readonly defaultEncoding?: 'gzip' | 'br' | 'zstd';
-  };
-  readonly contentType?: Readonly<Record<string, never>>;
+  readonly compress?:
+    | boolean
+    | {
+        readonly excludedContentTypes?: readonly string[];
+        readonly includedContentTypes?: readonly string[];
+        readonly minResponseBodyBytes?: number;
+        readonly encodings?: readonly ('gzip' | 'br' | 'zstd')[];
+        readonly defaultEncoding?: 'gzip' | 'br' | 'zstd';
+      };
+  readonly contentType?: boolean | Readonly<Record<string, never>>;
   readonly digestAuth?: {
     readonly secretName: string;
     readonly realm?: string;
@@ -1378,7 +1380,7 @@ export interface MiddlewareProps {
     };
     readonly rejectStatusCode?: number;
   };
-  readonly plugin?: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
+  readonly plugin?: Readonly<Record<string, Readonly<Record<string, string | unknown>>>>;
   readonly rateLimit?: {
     readonly average: number;
     readonly period?: number | string;
@@ -1610,6 +1612,11 @@ export interface ResourcesProps {
    * @defaultValue as much memory as is reserved, and CPU too if guaranteed.
    */
   readonly limits?: ResourceAmounts;
+  /**
+   * `false` gives a burstable container no memory limit, unless `limits` has one.
+   * @defaultValue `true`.
+   */
+  readonly defaultMemoryLimit?: boolean;
   /**
    * `guaranteed` makes requests equal limits. `burstable` caps only memory.
    * @defaultValue `guaranteed` with `allow`, `prefer` or `require`, and otherwise `burstable`.

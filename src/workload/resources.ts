@@ -44,7 +44,8 @@ export function resolveResources(
     if (request === undefined) continue;
 
     const usualMemoryCap = usual !== undefined && usual > request ? usual : request;
-    const limit = cap ?? (isGuaranteed ? request : name === 'memory' ? usualMemoryCap : undefined);
+    const isCappedAnyway = name === 'memory' && given?.defaultMemoryLimit !== false;
+    const limit = cap ?? (isGuaranteed ? request : isCappedAnyway ? usualMemoryCap : undefined);
     resolved.requests[name] = spell(request);
     if (limit === undefined) continue;
     resolved.limits[name] = spell(limit);

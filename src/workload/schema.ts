@@ -18,6 +18,10 @@ export const resourcesSchema = z
       .optional()
       .describe("What is reserved. Omitted: the add-on's default, or the limit if guaranteed."),
     limits: amounts.optional().describe('The cap. Omitted: as much memory as is reserved, and CPU too if guaranteed.'),
+    defaultMemoryLimit: z
+      .boolean()
+      .optional()
+      .describe('`false` gives a burstable container no memory limit, unless `limits` has one. Omitted: `true`.'),
     qos: z
       .enum(['guaranteed', 'burstable'])
       .optional()

@@ -10,7 +10,11 @@ export function resourceCases(path: string, beside?: object): PropCases {
   const sides = ['requests', 'limits'].flatMap((side) =>
     Object.entries(amounts).map(([name, amount]) => [`${path}.${side}.${name}`, [amount, beside]]),
   );
-  return { ...Object.fromEntries(sides), [`${path}.qos`]: ['guaranteed', beside] };
+  return {
+    ...Object.fromEntries(sides),
+    [`${path}.defaultMemoryLimit`]: [false, beside],
+    [`${path}.qos`]: ['guaranteed', beside],
+  };
 }
 
 /** Cases for the props that add-ons share. An add-on overrides those that need something else beside them. */

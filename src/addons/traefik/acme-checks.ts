@@ -79,6 +79,12 @@ function checkStorage({ diagnostics }: TraefikContext, { size, storageClassName,
   ].filter((it) => typeof it === 'string');
   if (second)
     diagnostics.error('conflicting-props', ['acme', 'storage', second], `has no effect beside ${first}. Keep one.`);
+  if (Number(size) < 2 ** 20)
+    diagnostics.warn(
+      'invalid-value',
+      ['acme', 'storage', 'size'],
+      `${size} is a number of bytes. Add a unit, as in 128Mi.`,
+    );
 }
 
 // The other providers give each route TLS settings of its own, which cannot name a resolver.

@@ -61,7 +61,9 @@ function objectionTo(
   if (ours.all.has(name))
     return [
       'flag-already-set',
-      `--${name} is already set by kube-addons. Use the prop for it, or list it in omitArgs.`,
+      /^api(?:\.dashboard)?$/.test(name)
+        ? `--${name} is already set by dashboard. Remove it from extraArgs.`
+        : `--${name} is already set by kube-addons. Use the prop for it, or list it in omitArgs.`,
     ];
 
   for (const [flag, switchedBy] of PARENTS) {

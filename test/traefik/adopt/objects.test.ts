@@ -1,6 +1,7 @@
 import { parse } from 'yaml';
 import { renderConfig } from '../../../src/config';
 import { initConfig } from '../../../src/init';
+import { containerOf } from '../../support/objects';
 import { chart, dashboardRoute, k3s, plainManifests } from './fixtures';
 import { takeOver } from './support';
 
@@ -93,7 +94,7 @@ describe('the Service', () => {
     expect(props.http3).toBe(true);
     expect(service.metadata.name).toBe('traefik');
     expect(service.spec.ports.map(({ protocol }) => protocol)).toEqual(['TCP', 'TCP']);
-    expect(lost).toContain('Service traefik-udp. These stay in the cluster');
+    expect(lost).toContain('Service traefik-udp. What is listed here stays');
   });
 
   test('keeps the labels that a ServiceMonitor selects', () => {
@@ -145,6 +146,45 @@ test('a port that only ours declares does not take the name of a live one', () =
     'metrics:8080',
     'port-9100:9100',
   ]);
+});
+
+describe('after a later edit of the config', () => {
+  const edited = (config: string, change: object) => {
+    const value = parse(config);
+    return renderConfig({ ...value, traefik: { ...value.traefik, ...change } });
+  };
+
+  test.each([{ http3: false }, { web: false }])('a patch of a port that %j has moved is an error', (change) => {
+    const ports = { ssh: { port: 2222, exposedPort: 22 } };
+    const { config } = takeOver(undefined, chart({ ports, args: ['--entryPoints.websecure.http3'] }));
+    expect(() => edited(config, change)).toThrow('test /spec/ports/2/port found another value');
+  });
+
+  test('limits take effect, although the live pod had none', () => {
+    const { config, props, container } = takeOver();
+    expect([container.resources.limits, props.patch.workload]).toEqual([{}, undefined]);
+    const limits = { cpu: '1', memory: '512Mi' };
+    const { resources, env } = containerOf(edited(config, { resources: { ...props.resources, limits } }));
+    expect(resources.limits).toEqual(limits);
+    expect(env.map(({ name }) => name)).toEqual(expect.arrayContaining(['GOMAXPROCS', 'GOMEMLIMIT']));
+    const guaranteed = edited(config, { resources: undefined, placement: { controlPlane: 'require' } });
+    expect(containerOf(guaranteed).resources.limits).toEqual({ cpu: '250m', memory: '256Mi' });
+  });
+
+  test("dashboard says to remove the chart's flag", () => {
+    expect(() => edited(takeOver().config, { dashboard: true })).toThrow('Remove it from extraArgs');
+  });
+
+  test("a middleware may stand bare, and Traefik 2's name for the allow list is explained", () => {
+    const adding = (kind: string) => renderConfig(`${takeOver().config}  middlewares:\n    mine:\n      ${kind}\n`);
+    expect(adding('compress:')).toEqual(adding('compress: {}'));
+    expect(() => adding('ipWhiteList: { sourceRange: [10.0.0.0/8] }')).toThrow('calls it ipAllowList');
+  });
+
+  test('a claim whose size has no unit gets a warning', () => {
+    const acme = { email: 'ops@example.com', storage: { size: 128 } };
+    expect(edited(takeOver().config, { acme }).warnings.join()).toContain('128 is a number of bytes');
+  });
 });
 
 test('root stays only where its files need it', () => {
@@ -206,7 +246,7 @@ test('two releases become two entries, of which one has the default class', () =
       .filter((it) => /^(Deployment|Service|IngressClass) /.test(it))
       .sort(),
   ).toEqual(['Deployment inner', 'Deployment outer', 'IngressClass inner', 'Service inner', 'Service outer']);
-  expect(notCarried.join()).toContain('IngressClass outer. These stay');
+  expect(notCarried.join()).toContain('IngressClass outer. What is listed here stays');
 });
 
 test('k3s is told how to stop its release, and not to choose other ports', () => {

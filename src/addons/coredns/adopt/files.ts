@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { add, CONTAINER, type Draft, POD, type Props, replace } from '../../../adoption/draft';
-import { isOurs, readFlag } from '../../../adoption/live';
+import { readFlag } from '../../../adoption/live';
 import { type FileSource, type Live, titleOf } from '../../../adoption/snapshot';
 import { unlessEmpty } from '../../../kube/json';
+import { isOurs } from '../../../kube/ownership';
 import { refuse } from '../../../kube/problems';
 import type { Volume, VolumeMount } from '../../../kube/types';
 import { CONFIG_FOLDER } from '../corefile/syntax';

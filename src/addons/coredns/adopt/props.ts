@@ -1,5 +1,5 @@
 import { add, CONTAINER, type Draft, type Props } from '../../../adoption/draft';
-import { isOurs, readFlag } from '../../../adoption/live';
+import { readFlag } from '../../../adoption/live';
 import { metadataProps, worthKeeping } from '../../../adoption/metadata';
 import { placementProps } from '../../../adoption/placement';
 import {
@@ -16,6 +16,7 @@ import { unlessEmpty } from '../../../kube/json';
 import { gracePeriodSeconds } from '../../../workload/pod';
 import { DNS_PORT } from '../corefile/listeners';
 import { SHUTDOWN_SECONDS } from '../pod';
+import { isOurs } from '../../../kube/ownership';
 import { dnsScalingProps } from './autoscaler';
 import { fileProps } from './files';
 import { imageProps } from './image';

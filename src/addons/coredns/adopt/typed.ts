@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Draft, Props } from '../../../adoption/draft';
-import { isOurs } from '../../../adoption/live';
 import { plainCopy, unlessEmpty, valueAt } from '../../../kube/json';
+import { isOurs } from '../../../kube/ownership';
 import type { Volume, VolumeMount } from '../../../kube/types';
 import { FILE_ANNOTATION_PREFIX } from '../../../workload/pod';
 import { DNS_PORT } from '../corefile/listeners';

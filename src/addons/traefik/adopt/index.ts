@@ -1,5 +1,6 @@
 import { type Adoption, CONTAINER_FIELD, POD_FIELD, under } from '../../../adoption/adoption';
-import { isOurs } from '../../../adoption/live';
+import { withGuards } from '../../../adoption/guards';
+import { isOurs } from '../../../kube/ownership';
 import { refuse } from '../../../kube/problems';
 import { findLiveTraefiks, type LiveTraefik, traefikWorkloads } from './live-traefik';
 import { keepPermissions } from './permissions';
@@ -34,7 +35,10 @@ export const adoption: Adoption<LiveTraefik> = {
   patches(live, roles, draft) {
     reportRollout(live, roles, draft);
     reportRemaining(live, roles, draft);
-    return [...keepPod(live, roles, draft), ...keepService(live, roles, draft), ...keepPermissions(live, roles, draft)];
+    return withGuards(
+      [keepPod, keepService, keepPermissions].flatMap((keep) => keep(live, roles, draft)),
+      roles,
+    );
   },
 
   handledFields: {

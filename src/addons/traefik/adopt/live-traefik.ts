@@ -1,6 +1,5 @@
 import {
   type ContainerTest,
-  isOurs,
   type LiveServer,
   liveServerOf,
   type LiveWorkload,
@@ -8,6 +7,7 @@ import {
   workloadsWith,
 } from '../../../adoption/live';
 import { type Live, namespaceOf, type Snapshot, titleOf } from '../../../adoption/snapshot';
+import { isOurs } from '../../../kube/ownership';
 import { mapTogether, refuse } from '../../../kube/problems';
 import type { KubeObject } from '../../../kube/types';
 import { INSTANCE_LABEL, NAME_LABEL } from '../../../kube/well-known';

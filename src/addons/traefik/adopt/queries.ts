@@ -1,6 +1,6 @@
 import type { Query } from '../../../adoption/adoption';
-import { isOurs } from '../../../adoption/live';
 import { namespaceOf, type Snapshot } from '../../../adoption/snapshot';
+import { isOurs } from '../../../kube/ownership';
 import { INSTANCE_LABEL } from '../../../kube/well-known';
 import { traefikWorkloads } from './live-traefik';
 import { bindingsOf } from './permissions';

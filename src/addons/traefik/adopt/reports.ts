@@ -73,6 +73,9 @@ export function reportRemaining(live: LiveTraefik, roles: ObjectsByRole, { snaps
   const list = (isRole: boolean): string =>
     [...new Set(remaining.filter(({ kind }) => kind.includes('Role') === isRole).map(titleOf))].join(', ');
   if (list(false))
-    notCarried.push(`${list(false)}. These stay in the cluster and keep working. Keep them as manifests of your own.`);
-  if (list(true)) notCarried.push(`${list(true)}. Ours have other names. Delete these once you will not go back.`);
+    notCarried.push(
+      `${list(false)}. What is listed here stays in the cluster and keeps working. Keep it in manifests of your own.`,
+    );
+  if (list(true))
+    notCarried.push(`${list(true)}. Our roles have other names. Delete the old ones once you will not go back.`);
 }

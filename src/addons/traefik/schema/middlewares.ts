@@ -43,6 +43,9 @@ const path = field.line.regex(/^\//, 'is not a path. Start it with a slash.');
 const settings = <Needed extends z.ZodRawShape, Optional extends z.ZodRawShape>(needed: Needed, optional: Optional) =>
   z.strictObject({ ...needed, ...z.object(optional).partial().shape }).optional();
 
+/** A kind that needs no settings may stand bare, as in `compress:`. */
+const bare = <T extends z.ZodObject>(kind: z.ZodOptional<T>) => field.switchable(kind.unwrap()).optional();
+
 const ipStrategy = settings({}, { depth: amount, excludedIPs: z.array(ipOrCidr).min(1), ipv6Subnet: amount.max(128) });
 const sourceCriterion = settings({}, { ipStrategy, requestHeaderName: text, requestHost: flag });
 const login = settings({ secretName: field.objectName }, { realm: text, removeHeader: flag, headerField: text });
@@ -59,11 +62,11 @@ const kinds = {
   circuitBreaker: settings({ expression: text }, {
     checkPeriod: duration, fallbackDuration: duration, recoveryDuration: duration, responseCode: status,
   }),
-  compress: settings({}, {
+  compress: bare(settings({}, {
     excludedContentTypes: texts, includedContentTypes: texts, minResponseBodyBytes: amount,
     encodings: z.array(z.enum(['gzip', 'br', 'zstd'])).min(1), defaultEncoding: z.enum(['gzip', 'br', 'zstd']),
-  }),
-  contentType: settings({}, {}),
+  })),
+  contentType: bare(settings({}, {})),
   digestAuth: login,
   errors: settings({ status: statuses, service: text }, { query: text }),
   forwardAuth: settings({ address: field.matching(/^https?:\/\/\S+$/, 'is not a URL, such as http://auth.sso/check.') }, {
@@ -85,7 +88,7 @@ const kinds = {
   }),
   inFlightReq: settings({ amount: amount.min(1) }, { sourceCriterion }),
   ipAllowList: settings({ sourceRange: z.array(ipOrCidr).min(1) }, { ipStrategy, rejectStatusCode: status }),
-  plugin: z.record(text, z.record(z.string(), z.unknown())).optional(),
+  plugin: z.record(text, z.record(z.string(), z.union([z.string(), z.unknown()]))).optional(),
   rateLimit: settings({ average: amount }, { period: duration, burst: amount, sourceCriterion }),
   redirectRegex: settings({ regex: text, replacement: text }, { permanent: flag }),
   redirectScheme: settings({ scheme: text }, {
@@ -102,7 +105,12 @@ const kinds = {
 };
 
 export const middleware = z
-  .strictObject(kinds)
+  .strictObject(kinds, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys' && /^ipwhitelist$/i.test(issue.keys.join())
+        ? 'Traefik 3 calls it ipAllowList.'
+        : undefined,
+  })
   .refine((it) => Object.values(it).filter(Boolean).length === 1, {
     message:
       'must have exactly one kind. Write {} for a kind with no settings, as in compress: {}, and a chain for several.',
