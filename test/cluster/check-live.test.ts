@@ -1,0 +1,121 @@
+// What `check --live` reads, through the real kubectl.
+import { join } from 'node:path';
+import { checkManifests } from '../../src/check';
+import { LEGACY_ROLE_KEY } from '../../src/kube/well-known';
+import { deployment, node, object, REQUIRED, spread } from '../check/support';
+import { useCluster } from './harness';
+import { bundleCommand } from './support/offline-tools';
+
+const command = join(bundleCommand(), 'kube-addons');
+const cluster = useCluster({ nodes: [] });
+const RBAC = 'rbac.authorization.k8s.io/v1';
+
+beforeAll(() => cluster.createNode({ name: 'a' }, { name: 'b' }));
+
+async function checkLive(input: string | object[], flags: string[] = [], env = {}) {
+  const text = typeof input === 'string' ? input : JSON.stringify(input);
+  const { stdout, stderr } = await cluster.tryRun([command, 'check', '-', '--live', '--format=json', ...flags], {
+    input: text,
+    env,
+  });
+  if (!stdout) throw new Error(stderr);
+  const report = JSON.parse(stdout);
+  return { ...report, rules: report.findings.map(({ rule }: any) => rule) };
+}
+
+const app = (replicas: number, pod = {}) =>
+  deployment('app', replicas, { containers: [{ name: 'main', image: 'example.invalid/none:1' }], ...pod });
+
+test.concurrent('missing definitions and a missing Secret, until they exist', async () => {
+  const config = `traefik: { name: pre, namespace: default, expose: { type: ClusterIP }, tls: { secretName: nope }, serviceMonitor: true, providers: { gatewayApi: { gateway: true } } }`;
+  expect((await checkLive(config)).rules.sort()).toEqual(['missing-crd', 'missing-crd', 'missing-secret']);
+  await cluster.installCrds('gateway-api');
+  await cluster.installCrds('servicemonitor');
+  await cluster.apply(
+    object('v1', 'Secret', 'nope', { stringData: { 'tls.key': 'hidden' } }, { namespace: 'default' }),
+  );
+  expect(await checkLive(config)).toMatchObject({ rules: [], notes: [] });
+});
+
+test.concurrent('a quota, and an object of a running Helm release', async () => {
+  const helm = {
+    namespace: 'q',
+    labels: { 'app.kubernetes.io/managed-by': 'Helm' },
+    annotations: { 'meta.helm.sh/release-name': 'edge', 'meta.helm.sh/release-namespace': 'q' },
+  };
+  const ingressClass = (metadata = {}) =>
+    object('networking.k8s.io/v1', 'IngressClass', 'edge', { spec: { controller: 'example.com/edge' } }, metadata);
+  await cluster.apply([
+    object('v1', 'Namespace', 'q'),
+    object('v1', 'ResourceQuota', 'one', { spec: { hard: { pods: 1 } } }, { namespace: 'q' }),
+    ingressClass({ ...helm, namespace: undefined }),
+    { ...app(0), metadata: { name: 'edge', ...helm } },
+  ]);
+  expect(await checkLive([app(2), ingressClass()], ['-n', 'q'])).toMatchObject({
+    workloads: [{ schedulable: 1, verdict: 'does-not-fit' }],
+    findings: [{ rule: 'resource-quota' }, { rule: 'helm-owned', severity: 'error' }],
+  });
+});
+
+test.concurrent('a user who may read only nodes and pods is told what was not checked', async () => {
+  await cluster.apply([
+    object(RBAC, 'ClusterRole', 'little', {
+      rules: [{ apiGroups: [''], resources: ['nodes', 'pods'], verbs: ['list'] }],
+    }),
+    object(RBAC, 'ClusterRoleBinding', 'little', {
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'little' },
+      subjects: [{ kind: 'User', name: 'little' }],
+    }),
+  ]);
+  const config = JSON.parse((await cluster.kubectl(['config', 'view', '--raw', '-o', 'json'])).stdout);
+  config.users[0].user.as = 'little';
+  const manifests = [
+    app(1, { volumes: [{ name: 'key', secret: { secretName: 'absent' } }] }),
+    object('v1', 'ServiceAccount', 'app'),
+  ];
+  const { rules, notes } = await checkLive(manifests, [], {
+    KUBECONFIG: cluster.writeFile('little.json', JSON.stringify(config)),
+  });
+  expect(rules).toEqual([]);
+  expect(notes).toContainEqual(
+    expect.stringMatching(
+      /^You may not read .*: namespaces, services, .*resourcequotas.*ServiceAccount, secrets in default\.$/,
+    ),
+  );
+  expect(notes).toContainEqual(expect.stringMatching(/^Not checked.*default\/absent/));
+});
+
+test.concurrent('the old role key is reported wherever the API server warns of it', async () => {
+  const term = { matchExpressions: [{ key: LEGACY_ROLE_KEY, operator: 'DoesNotExist' }] };
+  const byLabel = { [LEGACY_ROLE_KEY]: '' };
+  const volume = { accessModes: ['ReadWriteOnce'], capacity: { storage: '1Gi' }, local: { path: '/a' } };
+  const manifests = [
+    ...[
+      { nodeSelector: byLabel },
+      { affinity: { nodeAffinity: { [REQUIRED]: { nodeSelectorTerms: [term] } } } },
+      {
+        affinity: {
+          nodeAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1, preference: term }] },
+        },
+      },
+      { topologySpreadConstraints: [spread('app', LEGACY_ROLE_KEY)] },
+      { affinity: { podAntiAffinity: { [REQUIRED]: [{ topologyKey: LEGACY_ROLE_KEY, labelSelector: {} }] } } },
+    ].map((pod) => app(1, pod)),
+    object('node.k8s.io/v1', 'RuntimeClass', 'old', { handler: 'runc', scheduling: { nodeSelector: byLabel } }),
+    object('v1', 'PersistentVolume', 'old', {
+      spec: { ...volume, nodeAffinity: { required: { nodeSelectorTerms: [term] } } },
+    }),
+    object('storage.k8s.io/v1', 'StorageClass', 'old', {
+      provisioner: 'disk.example/test',
+      allowedTopologies: [{ matchLabelExpressions: [{ key: LEGACY_ROLE_KEY, values: ['true'] }] }],
+    }),
+  ];
+  const warned: boolean[] = [];
+  for (const it of manifests)
+    warned.push((await cluster.apply(it, { flags: ['--dry-run=server'] })).warnings.join().includes(LEGACY_ROLE_KEY));
+  const reported = manifests.map((it) =>
+    checkManifests([it], [node('a')]).findings.some(({ rule }) => rule === 'legacy-role-key'),
+  );
+  expect(manifests.filter((_, index) => warned[index] && !reported[index])).toEqual([]);
+  expect(warned.filter(Boolean).length).toBeGreaterThanOrEqual(5);
+});
