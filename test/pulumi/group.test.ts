@@ -70,7 +70,7 @@ test('a clash that follows from an Output waits for its value', async () => {
       const httpsPort = name === 'one' ? 443 : 444;
       new Traefik(
         name,
-        { name, expose: { type: 'HostPort', address: 'a.test', httpPort: computed(80), httpsPort } },
+        { name, kind: 'DaemonSet', expose: { type: 'HostPort', address: 'a.test', httpPort: computed(80), httpsPort } },
         { parent },
       );
     }

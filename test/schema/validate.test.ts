@@ -30,7 +30,7 @@ describe('messages', () => {
     [{ name: undefined }, 'name: is required. What to call it.'],
     [{ name: 7 }, 'name: 7 is not text. Put it in quotes.'],
     [{ name: null }, 'name: null is not text.'],
-    [{ replicas: '2' }, 'replicas: "2" is not a number.'],
+    [{ replicas: '2' }, 'replicas: "2" is not a number. Remove the quotes.'],
     [{ replicas: 1.5 }, 'replicas: 1.5 is not a whole number.'],
     [{ replicas: -1 }, 'replicas: -1 is out of range. Use at least 0.'],
     [{ mode: 'Required' }, 'mode: "Required" is not allowed. Did you mean require?'],
@@ -77,16 +77,16 @@ describe('messages', () => {
 describe('checks across values', () => {
   const run = (input) =>
     validate(schema, input, ({ name, mode, replicas, expose }, diagnostics) => {
-      if (mode === 'require' && replicas === undefined) diagnostics.error(['replicas'], 'is needed.');
-      if (expose?.port === 22) diagnostics.error(['expose', 'port'], 'is taken.');
-      if (replicas === 1) diagnostics.warn(['replicas'], 'is few.');
+      if (mode === 'require' && replicas === undefined) diagnostics.error('missing-value', ['replicas'], 'is needed.');
+      if (expose?.port === 22) diagnostics.error('taken', ['expose', 'port'], 'is taken.');
+      if (replicas === 1) diagnostics.warn('few', ['replicas'], 'is few.');
       return name;
     });
 
   it('return warnings with the result', () => {
     expect(run({ name: 'a', replicas: 1 })).toEqual({
       result: 'a',
-      warnings: [{ path: ['replicas'], message: 'is few.' }],
+      warnings: [{ id: 'few', path: ['replicas'], message: 'is few.' }],
     });
   });
 
