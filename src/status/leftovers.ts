@@ -32,7 +32,8 @@ export function prunedLeftovers(wanted: readonly KubeObject[], objects: readonly
 function onlyDnsAmong(leftovers: readonly KubeObject[], remaining: readonly KubeObject[]): KubeObject | undefined {
   const isDns = (it: KubeObject): boolean =>
     it.kind === 'Service' && itemsAt(it, 'spec', 'ports').some(({ port }) => port === DNS_PORT);
-  return remaining.some((it) => isDns(it) && !leftovers.includes(it)) ? undefined : leftovers.find(isDns);
+  const titles = leftovers.map(titleOf);
+  return remaining.some((it) => isDns(it) && !titles.includes(titleOf(it))) ? undefined : leftovers.find(isDns);
 }
 
 /** Why a namespace must stay, if it must. */
