@@ -187,7 +187,8 @@ test('status names each fault, its remedy works, and a healthy cluster gets no f
   });
 
   const { stdout } = await type('kube-addons status --live');
-  expect(stdout).toMatch(/^cp1\n {2}CPU {4}\[\++\.+\] [\d.]+ of \d+ cores free\n/m);
+  // One of kubeadm's pods may still be stopping there.
+  expect(stdout).toMatch(/^cp1\n {2}CPU {4}\[\++=*\.+\] [\d.]+ of \d+ cores free\n/m);
   expect(stdout).toMatch(/^ {2}\+ together\/together-\S+ is capped$/m);
   expect(stdout).toMatch(/\nAll is well\.\n$/);
   expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
