@@ -34,7 +34,7 @@ export interface AddonDescription<Props extends CommonProps = CommonProps> exten
   systemPriorityClass?: string;
   /** By role, the objects that must exist first, beyond those that any add-on's objects need. */
   dependencies?: Record<string, string[]>;
-  /** Its own words for a remedy of `check`, whose rules name the props of the add-on that they most often meet. */
+  /** Its own prop for a remedy of `check`, whose rules name a shared prop, `expose.type`, or a port as `ports.NAME`. */
   translateSetting?(setting: Setting): Setting | undefined;
   logLines?: readonly LogLine[];
   /** How `init` reads a running one. */

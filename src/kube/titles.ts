@@ -1,6 +1,6 @@
 import type { KubeObject } from './types';
 
 /** As in `Deployment kube-system/coredns`. */
-export function titleOf({ kind, metadata: { namespace, name } }: KubeObject): string {
+export function titleOf({ kind, metadata: { namespace, name } }: Pick<KubeObject, 'kind' | 'metadata'>): string {
   return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 }

@@ -29,3 +29,6 @@ export const NAME_LABEL = 'app.kubernetes.io/name';
 export const INSTANCE_LABEL = 'app.kubernetes.io/instance';
 /** `server`, `autoscaler` or `default-backend`. */
 export const COMPONENT_LABEL = 'app.kubernetes.io/component';
+
+/** Binding a lower port takes a capability, or a sysctl that moves this line. */
+export const FIRST_UNPRIVILEGED_PORT = 1024;

@@ -1,6 +1,7 @@
 import { FEATURE_VERSIONS, supports } from '../../distributions/features';
 import type { Labels, PodSpec } from '../../kube/types';
 import { isAtLeast } from '../../kube/version';
+import { FIRST_UNPRIVILEGED_PORT } from '../../kube/well-known';
 import type { Context } from '../../workload/context';
 import { buildPod, gracePeriodSeconds, httpProbes } from '../../workload/pod';
 import { METRICS_PORT } from '../../workload/server';
@@ -17,7 +18,6 @@ type DnsContext = Context<CoreDnsSettings>;
 
 // Not config-volume: in a takeover, an apply would merge ours into the distribution's volume of that name.
 export const CONFIG_VOLUME = 'corefile';
-const FIRST_UNPRIVILEGED_PORT = 1024;
 const LEAST_MEMORY_MIB = 170;
 // CoreDNS waits this long for open queries once its lameduck period is over.
 export const SHUTDOWN_SECONDS = 5;

@@ -15,7 +15,7 @@ export const ingressGce: AddonDescription<IngressGceSettings> = {
   credentialsAdvice: 'Put the key in a Secret and give only its name, as credentials.secretName.',
   // The controller looks this Service up as it starts.
   dependencies: { workload: ['defaultBackendService'] },
-  translateSetting: ([key, how]) => (/port$/i.test(key) ? ['healthPort', how] : undefined),
+  translateSetting: ([key, how]) => (key.startsWith('ports.') ? ['healthPort', how] : undefined),
 };
 
 /**

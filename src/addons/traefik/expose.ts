@@ -2,12 +2,12 @@ import { valueAt } from '../../kube/json';
 import type { Diagnostics } from '../../kube/problems';
 import type { KubeObject, Labels } from '../../kube/types';
 import { isAtLeast } from '../../kube/version';
-import { EXCLUDE_FROM_LOAD_BALANCERS_LABEL } from '../../kube/well-known';
+import { FIRST_UNPRIVILEGED_PORT, EXCLUDE_FROM_LOAD_BALANCERS_LABEL } from '../../kube/well-known';
 import { distributionOf } from '../../placement/cluster';
 import { familyOf, isInRange } from '../../schema/addresses';
 import { buildService, type ServicePort } from '../../workload/service';
 import { serviceNameOf, type TraefikContext } from './context';
-import { allListeners, FIRST_UNPRIVILEGED_PORT, type Listeners } from './ports';
+import { allListeners, type Listeners } from './ports';
 import type { TraefikSettings } from './schema';
 
 type Expose = TraefikSettings['expose'];

@@ -4,6 +4,7 @@ import type { AddonDescription } from '../description';
 import { DEFAULT_IMAGES } from '../images';
 import { build } from './build';
 import { logLines } from './log-lines';
+import { translateSetting } from './remedies';
 import { traefikSchema, type TraefikSettings } from './schema';
 
 export const traefik: AddonDescription<TraefikSettings> = {
@@ -17,6 +18,7 @@ export const traefik: AddonDescription<TraefikSettings> = {
   build,
   logLines,
   defaultImage: DEFAULT_IMAGES.traefik,
+  translateSetting,
   get adoption() {
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- only init needs it
     return (require('./adopt') as typeof import('./adopt')).adoption;

@@ -1,11 +1,12 @@
 import { unlessEmpty } from '../../kube/json';
 import type { Labels, PodSpec, SecurityContext } from '../../kube/types';
+import { FIRST_UNPRIVILEGED_PORT } from '../../kube/well-known';
 import { buildPod, gracePeriodSeconds, httpProbes } from '../../workload/pod';
 import type { TraefikContext } from './context';
 import { buildArgs } from './extra-args';
 import type { Feature } from './feature';
 import { buildFilesVolume } from './files';
-import { containerPorts, FIRST_UNPRIVILEGED_PORT, type Listeners, servingListeners } from './ports';
+import { containerPorts, type Listeners, servingListeners } from './ports';
 
 // /ping answers before the first routes are loaded, so readiness has to wait a moment for them.
 const ROUTE_LOADING_SECONDS = 4;

@@ -1,7 +1,8 @@
 import type { Diagnostics } from '../../kube/problems';
 import type { PodSpec } from '../../kube/types';
+import { FIRST_UNPRIVILEGED_PORT } from '../../kube/well-known';
 import type { TraefikContext } from './context';
-import { allListeners, CLIENT_PORT, FIRST_UNPRIVILEGED_PORT, type Listeners, servingListeners } from './ports';
+import { allListeners, CLIENT_PORT, type Listeners, servingListeners } from './ports';
 
 function checkNames(listeners: Listeners, diagnostics: Diagnostics): void {
   const { health, metrics, dashboard, http3 } = listeners;

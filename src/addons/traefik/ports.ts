@@ -1,11 +1,11 @@
 import type { Path } from '../../kube/json';
 import type { ContainerPort } from '../../kube/types';
+import { FIRST_UNPRIVILEGED_PORT } from '../../kube/well-known';
 import { METRICS_PORT } from '../../workload/server';
 import type { TraefikSettings } from './schema';
 
 /** Traefik keeps routes that name no entry point off the one with this name. */
 export const HEALTH = 'traefik';
-export const FIRST_UNPRIVILEGED_PORT = 1024;
 const IN_POD = { web: 8000, websecure: 8443, health: 8080, metrics: 9100 };
 const DASHBOARD_PORT = 18_088;
 /** Added to a port that Traefik cannot have. */

@@ -2,8 +2,9 @@ import { type Path, valueAt } from '../../kube/json';
 import { groupAndKindOf } from '../../kube/pod-spec';
 import { mapTogether, type Problem } from '../../kube/problems';
 import type { KnownKind, ObjectOf } from '../../kube/shapes';
+import { titleOf as titleOfObject } from '../../kube/titles';
 import type { KubeObject, Labels } from '../../kube/types';
-import { MANAGED_BY_LABEL, MANAGER } from '../../kube/well-known';
+import { isOurs } from '../../kube/ownership';
 import type { Manifest } from '../../manifests/objects';
 import { groupBy } from '../collections';
 import { validated } from './validate';
@@ -52,7 +53,7 @@ export function fieldOf<T>({ object }: Manifest, ...path: Path): T | undefined {
 }
 
 export function titleOf({ object, namespace }: Entry): string {
-  return `${object.kind} ${namespace && `${namespace}/`}${object.metadata.name}`;
+  return titleOfObject({ kind: object.kind, metadata: { name: object.metadata.name, namespace } });
 }
 
 /** Objects by API group and kind, such as `apps/Deployment`. Of two with one name the later counts, as in kubectl. */
@@ -108,9 +109,8 @@ export class Inventory {
       const isLive = index >= manifests.length;
       const { object, hasNewerValues } = validated(manifest, isLive);
       const { kind, metadata } = object;
-      const isOurs = metadata.labels?.[MANAGED_BY_LABEL] === MANAGER;
       const namespace = CLUSTER_SCOPED.has(kind) ? '' : metadata.namespace || (isLive ? 'default' : defaultNamespace);
-      return { object, file, lineAt, config, namespace, isLive, isOurs, hasNewerValues };
+      return { object, file, lineAt, config, namespace, isLive, isOurs: isOurs(object), hasNewerValues };
     });
     this.input = new ObjectSet(entries.slice(0, manifests.length));
     this.live = new ObjectSet(entries.slice(manifests.length));

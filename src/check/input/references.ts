@@ -1,6 +1,6 @@
 // What objects need to exist, besides themselves.
 import { nodeCacheConfigMaps } from '../../distributions/node-local-dns';
-import { type Path, valueAt } from '../../kube/json';
+import { listAt, type Path, valueAt } from '../../kube/json';
 import { apiGroupOf, podTemplateOf } from '../../kube/pod-spec';
 import type { KubeObject, PolicyRule } from '../../kube/types';
 import { flagsOf } from './autoscalers';
@@ -18,11 +18,8 @@ const BUILT_IN_GROUP =
 export const isCustomGroup = (group: string): boolean => group !== '*' && !BUILT_IN_GROUP.test(group);
 export const isCustomResource = ({ apiVersion }: KubeObject): boolean => isCustomGroup(apiGroupOf(apiVersion));
 
-const listAt = (root: unknown, ...path: Path): unknown[] =>
-  [valueAt(root, path)].flatMap((it) => (Array.isArray(it) ? it : []));
-
 const rulesOf = (object: KubeObject): Partial<PolicyRule>[] =>
-  /^(?:Cluster)?Role$/.test(object.kind) ? (listAt(object, 'rules') as PolicyRule[]) : [];
+  /^(?:Cluster)?Role$/.test(object.kind) ? (listAt(object, ['rules']) as PolicyRule[]) : [];
 
 /** Whether a role in the input allows something, which an operator or an installer's Job may then do when it starts. */
 export function inputAllows({ input }: Inventory, verb: string, resource: string, namespace = ''): boolean {
@@ -38,7 +35,7 @@ export function referencesOf(object: KubeObject): Reference[] {
   const template = podTemplateOf(object);
   const found: Reference[] = [];
   const each = (path: Path, visit: (item: Path) => void): void =>
-    listAt(object, ...path).forEach((_, index) => visit([...path, index]));
+    listAt(object, path).forEach((_, index) => visit([...path, index]));
   const look = (holder: Path, suffix: string): void => {
     for (const [kind, field] of [
       ['Secret', 'secret'],
@@ -65,8 +62,8 @@ export function referencesOf(object: KubeObject): Reference[] {
 
 /** The custom API groups that a role lets its pods watch. */
 export function watchedGroupsOf(object: KubeObject): string[] {
-  const watching = rulesOf(object).filter((rule) => listAt(rule, 'verbs').includes('watch'));
-  return [...new Set(watching.flatMap((rule) => listAt(rule, 'apiGroups').map(String)))].filter(isCustomGroup);
+  const watching = rulesOf(object).filter((rule) => listAt(rule, ['verbs']).includes('watch'));
+  return [...new Set(watching.flatMap((rule) => listAt(rule, ['apiGroups']).map(String)))].filter(isCustomGroup);
 }
 
 /** The ConfigMaps whose contents the check reads: those of node caches, and the policies of proportional autoscalers. */

@@ -132,17 +132,9 @@ const volume: Explain = ({ workload: { bindings } }, _, analysis) => {
   };
 };
 
-const PORT_KEYS = new Map([
-  ['web', 'expose.httpPort'],
-  ['websecure', 'expose.httpsPort'],
-  ['http3', 'expose.httpsPort'],
-  ['metrics', 'metricsPort'],
-  ['traefik', 'healthPort'],
-]);
-
-/** The config key behind a host port of our own Traefik, which names its ports after its entry points. */
+/** A port by its name. Each add-on's `translateSetting` knows the prop behind it. */
 export function portSetting(portName: string | undefined, how: string): Setting | undefined {
-  return portName ? [PORT_KEYS.get(portName) ?? `entryPoints.${portName}.port`, how] : undefined;
+  return portName ? [`ports.${portName}`, how] : undefined;
 }
 
 export const REFUSALS: Record<Filter, Explain> = {

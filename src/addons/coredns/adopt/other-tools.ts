@@ -9,15 +9,15 @@ import type { LiveDns } from './live-dns';
 const USUAL_MANAGERS = /^(?:kubectl|kubeadm|helm|deploy@|k3s|rke2|k0s|talos|machined|eks|kops|k9s)/i;
 const TOOL_COMMENT = /auto-?generated|do not (?:edit|modify)|managed by/i;
 
-const listAt = (value: unknown): Record<string, unknown>[] => [value].flat().filter(isRecord);
+const recordsIn = (value: unknown): Record<string, unknown>[] => [value].flat().filter(isRecord);
 
 /** What shows that a tool writes this Corefile, and so would go on writing to a ConfigMap that nothing reads. */
 function signOfOtherWriter({ metadata, data }: Live<'ConfigMap'>): string | undefined {
   const comments = commentsIn(data?.Corefile ?? '');
   if (comments.some((it) => it.startsWith('#lighthouse-start'))) return 'Submariner wrote a block in it';
-  const [owner] = listAt(metadata.ownerReferences);
+  const [owner] = recordsIn(metadata.ownerReferences);
   if (owner) return `${String(owner.kind)} ${String(owner.name)} owns it`;
-  const writer = listAt(metadata.managedFields).find(
+  const writer = recordsIn(metadata.managedFields).find(
     (it) => valueAt(it, ['fieldsV1', 'f:data', 'f:Corefile']) && !USUAL_MANAGERS.test(String(it.manager)),
   );
   if (writer) return `${String(writer.manager)} last wrote it`;

@@ -6,8 +6,8 @@ import { refuse } from '../../../kube/problems';
 import { matchesSelector } from '../../../kube/selectors';
 import type { Labels, LabelSelector } from '../../../kube/types';
 import { COMPONENT_LABEL, INSTANCE_LABEL, NAME_LABEL } from '../../../kube/well-known';
+import { FIRST_UNPRIVILEGED_PORT } from '../../../kube/well-known';
 import type { ServicePort } from '../../../workload/service';
-import { FIRST_UNPRIVILEGED_PORT } from '../ports';
 import { type EntryPoints, servingEntryPoints } from './entry-points';
 import type { LiveTraefik } from './live-traefik';
 
