@@ -7,7 +7,7 @@ import { matchesSelector } from '../kube/selectors';
 import type { KubeObject, LabelSelector } from '../kube/types';
 import { type Clash, findClashes } from '../workload/clashes';
 import type { AddonConstruct } from './addon-construct';
-import { declaredClusterOf } from './defaults';
+import { declaredClusterOf, mayBeOneCluster } from './defaults';
 import { ScalingTargetView } from './plus';
 
 export interface Member {
@@ -29,6 +29,15 @@ const isInTree = ({ node }: IConstruct): boolean =>
 function isOneCluster(one: AddonConstruct, other: AddonConstruct): boolean {
   const declared = declaredClusterOf(one);
   return one.workload.chart === other.workload.chart || (!!declared && declared === declaredClusterOf(other));
+}
+
+/** A nearer `cluster` may refine the one around it or stand for another, so no clash between the two is certain. */
+function warnAcrossScopes(earlier: Member, member: Member): void {
+  const [one, other] = [earlier, member].map(({ construct }) => declaredClusterOf(construct));
+  if (!one || !other || !mayBeOneCluster(one, other)) return;
+  for (const { id, addon, message } of findClashes([earlier, member], pathOf)) {
+    addon.warn(id, `${message} If they are for two clusters, set cluster on a separate scope for each.`);
+  }
 }
 
 /** As it will be written, since users may patch or remove an object to settle a clash. */
@@ -83,10 +92,11 @@ function checkIsolation({ construct, objects, warn }: Member, all: { path: strin
     // A policy for a whole namespace is nobody's accident.
     const culprit = limiting.find(({ object }) => unlessEmpty(selectorOf(object).matchLabels));
     if (isOpen || !culprit) continue;
+    const method = ['allowRequestsTo', 'allowLookupsFrom'].find((it) => it in construct);
     warn(
       'isolated-addon',
       `the NetworkPolicy ${culprit.path} lets its pods ${harm}. ` +
-        'Use allowRequestsTo or allowLookupsFrom, or pass isolation: PodConnectionsIsolation.POD.',
+        `${method ? `Use ${method}, or pass` : 'Pass'} isolation: PodConnectionsIsolation.POD.`,
     );
   }
 }
@@ -110,7 +120,7 @@ function validateApp(root: IConstruct, members: Member[]): string[] {
     const cluster = declaredClusterOf(member.construct);
     checkIsolation(
       member,
-      policies.filter((it) => !cluster || !it.cluster || it.cluster === cluster),
+      policies.filter((it) => !cluster || !it.cluster || mayBeOneCluster(it.cluster, cluster)),
     );
   }
   return constructs.flatMap(checkAutoscaler);
@@ -121,8 +131,9 @@ export function joinCluster(member: Member): void {
   const { root } = member.construct.node;
   const members = MEMBERS.get(root) ?? [];
   if (members.length === 0) root.node.addValidation({ validate: () => validateApp(root, members) });
-  for (const earlier of members) {
-    if (isOneCluster(earlier.construct, member.construct) && isInTree(earlier.construct)) checkPair(earlier, member);
+  for (const earlier of members.filter(({ construct }) => isInTree(construct))) {
+    if (isOneCluster(earlier.construct, member.construct)) checkPair(earlier, member);
+    else warnAcrossScopes(earlier, member);
   }
   members.push(member);
   MEMBERS.set(root, members);

@@ -48,3 +48,13 @@ export function withDefaults(props: unknown, scope: IConstruct, reader: string):
 /** The nearest scope that says which cluster it is. */
 export const declaredClusterOf = (construct: IConstruct): IConstruct | undefined =>
   construct.node.scopes.findLast((it) => DEFAULTS.get(it)?.cluster);
+
+const clusterFactsOf = (scope: IConstruct): Record<string, unknown> =>
+  Object.assign({}, ...scope.node.scopes.map((it) => DEFAULTS.get(it)?.cluster), { imageRegistry: undefined });
+
+/** Whether one declared cluster lies inside the other and contradicts nothing of it, so that both may be one. */
+export function mayBeOneCluster(one: IConstruct, other: IConstruct): boolean {
+  if (!one.node.scopes.includes(other) && !other.node.scopes.includes(one)) return false;
+  const facts = clusterFactsOf(other);
+  return Object.entries(clusterFactsOf(one)).every(([key, value]) => (facts[key] ?? value) === (value ?? facts[key]));
+}

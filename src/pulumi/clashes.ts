@@ -1,10 +1,16 @@
 import type { KubeObject } from '../kube/types';
 import { findClashes } from '../workload/clashes';
-import { AddonGroup } from './group';
+import type { Group } from './group';
 import type { PartialRender } from './partial-render';
 import type { Reporter } from './report';
 
-interface Member {
+/** What tells which cluster an add-on is for. */
+interface Home {
+  group?: Group;
+  provider: object;
+}
+
+interface Member extends Home {
   name: string;
   reporter: Reporter;
   render: PartialRender;
@@ -15,18 +21,20 @@ const CLUSTERS = new WeakMap<object, Map<Reporter, Member>>();
 
 /**
  * Compares an add-on with the others of its cluster, as far as their objects are known. Outside a group, the provider
- * stands for the cluster, and a clash is only a warning.
+ * stands for the cluster, and a clash is only a warning. Nested groups are one cluster where the provider is the same.
  */
-export function reportClashes(cluster: object, name: string, render: PartialRender, reporter: Reporter): void {
+export function reportClashes(home: Home, name: string, render: PartialRender, reporter: Reporter): void {
+  const cluster = home.group?.outermost ?? home.provider;
   const objects = Object.entries(render.roles).flatMap(([role, object]) => (render.isKnownAt([role]) ? [object] : []));
   const members = CLUSTERS.get(cluster) ?? new Map<Reporter, Member>();
-  CLUSTERS.set(cluster, members.set(reporter, { name, reporter, render, objects }));
+  CLUSTERS.set(cluster, members.set(reporter, { ...home, name, reporter, render, objects }));
 
   const clashes = findClashes([...members.values()], (member) => member.name)
     .filter(({ addon, other }) => addon.reporter === reporter || other.reporter === reporter)
+    .filter(({ addon, other }) => addon.group === other.group || addon.provider === other.provider)
     .map(({ id, addon, other, message, isCertain, isTolerable }) => ({
       at: addon.reporter,
-      isError: isCertain && !isTolerable && cluster instanceof AddonGroup,
+      isError: isCertain && !isTolerable && home.group !== undefined,
       problem: other.render.redact(addon.render.redact({ id, path: [addon.name], message })),
     }));
   for (const { at, isError, problem } of clashes) if (!isError) at.warn([problem]);

@@ -70,13 +70,13 @@ export abstract class AddonComponent extends pulumi.ComponentResource {
 
     const reporter = new Reporter(this);
     reporter.failOn(errors);
-    const cluster = group?.resource ?? this.getProvider('kubernetes:core/v1:Service') ?? pulumi.runtime.getMonitor();
-    reportClashes(cluster ?? this, name, first, reporter);
+    const provider = this.getProvider('kubernetes:core/v1:Service') ?? pulumi.runtime.getMonitor() ?? this;
+    reportClashes({ group, provider }, name, first, reporter);
 
     const late = new LateRender(source, first, (found) => reporter.failOn(found));
     const warnings = late.complete().then((complete) => {
       reporter.warn(complete.warnings);
-      reportClashes(cluster ?? this, name, complete, reporter);
+      reportClashes({ group, provider }, name, complete, reporter);
       return complete.warnings.map(formatProblem);
     });
     this.checkedArgs = warnings.then(() => args);

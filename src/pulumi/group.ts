@@ -13,6 +13,8 @@ export type AddonGroupArgs = WithOutputs<{ readonly cluster?: ClusterProps; read
 export interface Group {
   resource: pulumi.Resource;
   parent?: pulumi.Resource;
+  /** The widest group that it is in, or itself. */
+  outermost: pulumi.Resource;
   settings: unknown;
 }
 
@@ -39,7 +41,7 @@ export class AddonGroup extends pulumi.ComponentResource {
     // A resource does not tell its parent. But this is called for the group and all below it, the nearest group first.
     let group: Group | undefined;
     const join: pulumi.ResourceTransformation = ({ resource }) => {
-      group ??= { resource, parent: opts.parent, settings };
+      group ??= { resource, parent: opts.parent, outermost: groupOf(opts.parent)?.outermost ?? resource, settings };
       if (!GROUPS.has(resource)) GROUPS.set(resource, group);
       return undefined;
     };

@@ -98,6 +98,23 @@ describe('clashes', () => {
     ).toEqual([2, 1]);
   });
 
+  test.each<[object | undefined, object | undefined, number]>([
+    [undefined, { imageRegistry: 'mirror.example' }, 1],
+    [{ controlPlaneNodes: 3 }, undefined, 1],
+    [undefined, { distribution: 'talos' }, 0],
+    [{ imageRegistry: 'eu.example' }, { imageRegistry: 'us.example' }, 0],
+  ])("under an app's cluster, charts with %j and %j get %i warnings", (one, other, count) => {
+    const app = new App();
+    setAddonDefaults(app, { cluster: { distribution: 'kubeadm' } });
+    const [, second] = [one, other].map((cluster, index) => {
+      const chart = new Chart(app, `chart${index}`);
+      setAddonDefaults(chart, { cluster });
+      return new Traefik(chart, 'traefik', { expose, namespace: `edge${index}` });
+    });
+    app.synthYaml();
+    expect(second!.warnings.filter((it) => it.includes('both have the IngressClass'))).toHaveLength(count);
+  });
+
   test('charts under one declared cluster clash, and those of two clusters do not', () => {
     const appOf = (clusters: string[]) => {
       const app = new App();
@@ -165,4 +182,14 @@ test('an add-on of your own gives the objects that it renders', () => {
     resources: { requests: { cpu: '200m' } },
   } as const;
   expect(chart.toJson()).toEqual(web.render(props).objects);
+});
+
+test('an isolated add-on of your own is not sent to methods that it lacks', () => {
+  const resources = { cpu: '100m', memory: '64Mi' };
+  const chart = newChart();
+  const own = new Addon(chart, 'own', defineAddon({ name: 'own', image: 'a:1', resources, build: () => ({}) }));
+  const web = new kplus.Deployment(chart, 'web', { containers: [{ image: 'a', portNumber: 80 }] });
+  web.connections.allowFrom(own.asPodSelector());
+  chart.toJson();
+  expect(own.warnings).toEqual([expect.stringContaining('API server. Pass isolation')]);
 });

@@ -50,6 +50,25 @@ describe('two Traefiks that differ only in namespace', () => {
     expect(new Set(children.map(({ parent }) => parent))).toEqual(new Set(['public']));
   });
 
+  test.each([{ placement }, { cluster: { imageRegistry: 'mirror.example' } }])(
+    'are an error across a nested group with %j',
+    async (args) => {
+      await runProgram(() => {
+        const parent = new AddonGroup('outer', { cluster });
+        expect(() => declare({ parent }, { parent: new AddonGroup('inner', args, { parent }) })).toThrow(message);
+      });
+    },
+  );
+
+  test('are fine in nested groups on two providers', async () => {
+    const { warnings } = await runProgram(() => {
+      const parent = new AddonGroup('fleet');
+      const site = (name) => ({ parent: new AddonGroup(name, {}, { parent, providers: [new k8s.Provider(name)] }) });
+      declare(site('a'), site('b'));
+    });
+    expect(warnings).toEqual([]);
+  });
+
   test('are a warning on one provider', async () => {
     expect((await runProgram(declare)).warnings).toEqual([message]);
   });
