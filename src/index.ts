@@ -7,7 +7,7 @@ export type { CheckOptions, CheckReport, Finding, NodeGroup, Verdict, WorkloadRe
 export { buildNodes, type NodePool, type NodesOptions } from './check/build-nodes';
 export { formatReport } from './check/readable';
 export { Cdk8sValidation, type Cdk8sValidationContext, type Cdk8sValidationProps } from './cli/cdk8s-validation';
-export { renderConfig } from './config';
+export { renderConfig, type RenderConfigOptions } from './config';
 export type * from './custom/types';
 export { initConfig, type InitOptions, type InitResult } from './init';
 export { InputError, type Problem } from './kube/problems';

@@ -1,6 +1,7 @@
-import { podTemplatePath } from '../kube/pod-spec';
+import { isRecord } from '../kube/json';
+import { groupAndKindOf, podTemplatePath } from '../kube/pod-spec';
 import { formatProblem, type Problem } from '../kube/problems';
-import type { PolicyRule } from '../kube/types';
+import type { KubeObject, PolicyRule } from '../kube/types';
 import { versionOfImage } from '../kube/version';
 import { tryParse } from '../schema/validate';
 import { clusterWideName, type Context, identityLabels, metadata, type Roles } from '../workload/context';
@@ -8,8 +9,9 @@ import { buildGrant, buildServiceAccount } from '../workload/rbac';
 import type { Blueprint } from '../workload/render';
 import { buildServer, hpaRange } from '../workload/server';
 import { buildDefinedPod } from './pod';
-import { buildDefinedService, resolvePorts } from './ports';
+import { buildDefinedService, inspectLowPorts, resolvePorts } from './ports';
 import { type DefinedSettings, type Parts, partsSchema } from './schema';
+import { isClusterScoped } from './scope';
 import type { AddonSpec } from './types';
 
 type DefinedContext = Context<DefinedSettings>;
@@ -25,7 +27,16 @@ function blameDefinition({ addon, diagnostics }: DefinedContext, path: Problem['
 
 function partsOf(spec: AddonSpec<unknown, unknown>, context: DefinedContext): Parts | undefined {
   const { name, namespace, props } = context;
-  const { value, problems = [] } = tryParse(partsSchema, spec.build({ name, namespace, settings: props.settings }));
+  const built: unknown = spec.build({ name, namespace, settings: props.settings });
+  const isPromise = isRecord(built) && typeof built.then === 'function';
+  if (isPromise || built === undefined || built === null) {
+    const fault = isPromise
+      ? 'returns a promise. Remove async, and await what it needs before defineAddon.'
+      : 'returns nothing. Return an object, as in build: () => ({ args: [] }).';
+    context.diagnostics.error('invalid-definition', [], `The build of ${context.addon} ${fault}`);
+    return undefined;
+  }
+  const { value, problems = [] } = tryParse(partsSchema, built);
   for (const { path, message } of problems) blameDefinition(context, path, message);
   const { ports = [], healthCheck } = value ?? {};
   if (healthCheck && !ports.some((it) => it.name === healthCheck.port && it.protocol === 'TCP')) {
@@ -45,10 +56,22 @@ function buildRbac(context: DefinedContext, parts: Parts, serviceAccountName: st
   return { clusterRole: wide?.role, clusterRoleBinding: wide?.binding, role: local?.role, roleBinding: local?.binding };
 }
 
+const identityOf = (object: KubeObject): string =>
+  [groupAndKindOf(object), object.metadata.namespace, object.metadata.name].join('/');
+
 function withOwnObjects(context: DefinedContext, { objects = {} }: Parts, ours: Roles): Roles {
   const roles = { ...ours };
   for (const [role, object] of Object.entries(objects)) {
-    const { name, namespace, labels, annotations } = object.metadata;
+    const { name, labels, annotations } = object.metadata;
+    const namespace = object.metadata.namespace ?? (isClusterScoped(object.kind) ? undefined : context.namespace);
+    const own = {
+      ...object,
+      metadata: { ...object.metadata, ...metadata(context, name, { labels, annotations }), namespace },
+    };
+    const isOurNamespace = groupAndKindOf(own) === '/Namespace' && name === context.namespace;
+    const twin = isOurNamespace
+      ? 'namespace'
+      : Object.entries(roles).find(([, it]) => it && identityOf(it) === identityOf(own))?.[0];
     if (ours[role] || role === 'namespace')
       blameDefinition(context, ['objects', role], 'is a role of ours. Choose another.');
     else if (podTemplatePath(object)) {
@@ -57,11 +80,13 @@ function withOwnObjects(context: DefinedContext, { objects = {} }: Parts, ours: 
         ['objects', role],
         'holds pods, which placement would not reach. Define an add-on for them.',
       );
-    } else
-      roles[role] = {
-        ...object,
-        metadata: { ...object.metadata, ...metadata(context, name, { labels, annotations }), namespace },
-      };
+    } else if (twin) {
+      blameDefinition(
+        context,
+        ['objects', role],
+        `is the same ${object.kind} as the role ${twin}. Rename it, or patch that one.`,
+      );
+    } else roles[role] = own;
   }
   return roles;
 }
@@ -74,7 +99,7 @@ export function buildDefined(spec: AddonSpec<unknown, unknown>, context: Defined
   const { name, props } = context;
   const parts = partsOf(spec, context) ?? {};
   const ports = resolvePorts(context, parts);
-  const serves = ports.some((it) => it.servicePort ?? it.hostPort);
+  const serves = ports.some((it) => it.servicePort ?? it.hostPort ?? parts.hostNetwork);
   const selector = identityLabels(context);
   const image = imageOf(spec, props);
   const serviceAccountName = props.serviceAccount.name ?? name;
@@ -98,8 +123,10 @@ export function buildDefined(spec: AddonSpec<unknown, unknown>, context: Defined
         selector,
         version: versionOfImage(image) ?? '',
         disruptionBudgetName: name,
+        withoutMetrics: 'no port is named metrics. Give the definition one',
       }),
     }),
+    inspect: (_role, object, found) => inspectLowPorts(object, found),
     workloads: {
       workload: {
         resources: props.resources,

@@ -1,6 +1,9 @@
+import { podTemplateOf } from '../kube/pod-spec';
+import type { Diagnostics } from '../kube/problems';
 import type { KubeObject, Labels } from '../kube/types';
 import { suggest } from '../schema/explain';
 import type { Context } from '../workload/context';
+import { lowestBindablePort } from '../workload/low-ports';
 import { buildService } from '../workload/service';
 import type { DefinedSettings, Parts } from './schema';
 
@@ -27,6 +30,22 @@ export function resolvePorts({ props, diagnostics }: Context<DefinedSettings>, {
     }
     return { ...port, servicePort, hostPort, nodePort };
   });
+}
+
+/** Only on the host network is the crash certain: in a pod's own, some container runtimes allow any port. */
+export function inspectLowPorts(object: KubeObject, diagnostics: Diagnostics): void {
+  const pod = podTemplateOf(object)?.spec;
+  if (!pod?.hostNetwork) return;
+  const lowest = lowestBindablePort(pod, { canUseCapability: true });
+  for (const { name = '', containerPort } of pod.containers[0]?.ports ?? []) {
+    if (containerPort >= lowest) continue;
+    diagnostics.error(
+      'privileged-port',
+      ['ports', name],
+      `the container may not bind port ${containerPort} on the host network, and would crash. In the definition, use hostPort ` +
+        'instead of hostNetwork, or give securityContext runAsUser: 0 and the capability NET_BIND_SERVICE.',
+    );
+  }
 }
 
 export function buildDefinedService(

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isRecord } from '../kube/json';
 import * as field from '../schema/fields';
 import { envVar, portName, volume, volumeMount } from '../workload/kubernetes-schemas';
+import { faultOfAmount } from '../workload/resources';
 import { addonName, commonShape, resourcesSchema, serverShape, serviceShape } from '../workload/schema';
 import type { SettingsSchema } from './types';
 
@@ -76,10 +77,16 @@ export const settingsField = (schema: SettingsSchema<unknown, unknown>): z.ZodTy
 
 const isFunction = (value: unknown): boolean => typeof value === 'function';
 
+const amountOf = (name: 'cpu' | 'memory') =>
+  field.quantity.superRefine((given, context) => {
+    const message = faultOfAmount(name, given);
+    if (message) context.addIssue({ code: 'custom', message, input: undefined });
+  });
+
 export const specSchema = z.strictObject({
   name: addonName,
   image: field.image,
-  resources: z.strictObject({ cpu: field.quantity, memory: field.quantity }),
+  resources: z.strictObject({ cpu: amountOf('cpu'), memory: amountOf('memory') }),
   kind: serverShape.kind,
   settings: z
     .custom<Partial<SettingsSchema<unknown, unknown>> | null>()

@@ -75,7 +75,7 @@ export interface AddonParts {
   readonly hostPID?: boolean;
   /** `go` sets `GOMAXPROCS` and `GOMEMLIMIT` from the limits. */
   readonly runtime?: 'go';
-  /** More objects by role, such as an IngressClass. They get the add-on's labels and patches, and cannot hold pods. */
+  /** More objects by role, such as an IngressClass. They get the add-on's namespace, labels and patches, and cannot hold pods. */
   readonly objects?: Readonly<Record<string, KubeObject>>;
 }
 

@@ -1,6 +1,6 @@
 import { valueAt } from '../kube/json';
 import { isStricter, podSecurityLevelOf } from '../kube/pod-security';
-import { POD_SECURITY_LABEL } from '../kube/well-known';
+import { NAME_LABEL, POD_SECURITY_LABEL } from '../kube/well-known';
 import { hostPortsOf, podTemplateOf } from '../kube/pod-spec';
 import type { KubeObject } from '../kube/types';
 import { contradictedLabel } from '../kube/predicates';
@@ -53,7 +53,10 @@ function claimsOf(object: KubeObject): Claim[] {
     claims.push({
       id: 'duplicate-default-class',
       what: 'the default IngressClass',
-      fix: 'Keep ingressClass.isDefault on one.',
+      fix:
+        metadata.labels?.[NAME_LABEL] === 'traefik'
+          ? 'Keep ingressClass.isDefault on one.'
+          : 'Keep the annotation is-default-class on one.',
       terms: 'any',
     });
   }

@@ -34,7 +34,7 @@ function podSecurityContext({ props }: Context, { privileged, runAsUser }: Secur
   return { runAsNonRoot: true, runAsUser: user, runAsGroup: user, seccompProfile: { type: 'RuntimeDefault' } };
 }
 
-/** The kubelet expands $(NAME) and $$ in arguments. Only a variable of the user's own is meant that way. */
+/** The kubelet expands $(NAME) and $$ in a command and its arguments. Only a variable of the user's own is meant that way. */
 function asWritten(arg: string, { env = [], envFrom }: PodRecipe['extras'] = {}): string {
   // The names that `envFrom` brings cannot be known.
   const isVariable = (name?: string) =>
@@ -62,6 +62,7 @@ export function buildPod(
       {
         ...container,
         imagePullPolicy: 'IfNotPresent',
+        command: (container.command as string[] | undefined)?.map((word) => asWritten(word, extras)),
         args: container.args?.map((arg) => asWritten(arg, extras)),
         env: [...new Map(env.map((variable) => [variable.name, variable])).values()],
         resources,

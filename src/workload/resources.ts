@@ -16,6 +16,17 @@ const RESOURCE_NAMES = ['cpu', 'memory', 'ephemeral-storage'] as const;
 const ONE_MILLICORE = 1_000_000n;
 // Container runtimes refuse less.
 const LEAST_MEMORY = 6n * 2n ** 20n * 10n ** 9n;
+const MILLION_CORES = 10n ** 15n;
+
+/** What is wrong with an amount that is well formed but cannot be meant. */
+export function faultOfAmount(name: (typeof RESOURCE_NAMES)[number], given: unknown): string | undefined {
+  const amount = parseQuantity(given);
+  if (amount === undefined) return undefined;
+  if (name !== 'cpu')
+    return amount < LEAST_MEMORY ? `${given} is under 6Mi. For mebibytes, write Mi, as in 256Mi.` : undefined;
+  if (amount >= MILLION_CORES) return `${given} is a million cores or more. For thousandths, write m, as in 100m.`;
+  return amount % ONE_MILLICORE > 0n ? `${given} is finer than 1m. Round it.` : undefined;
+}
 
 export function qosOf(given: Resources | undefined, placement: Placement): 'guaranteed' | 'burstable' {
   return given?.qos ?? (optsIn(placement) ? 'guaranteed' : 'burstable');
@@ -31,13 +42,9 @@ export function resolveResources(
   for (const name of RESOURCE_NAMES) {
     const spell = (amount: bigint): string => formatQuantity(amount, name === 'cpu' ? 'decimal' : 'binary');
     const [asked, cap] = (['requests', 'limits'] as const).map((side) => {
-      const amount = parseQuantity(given?.[side]?.[name]);
-      if (amount !== undefined && (name === 'cpu' ? amount % ONE_MILLICORE > 0n : amount < LEAST_MEMORY)) {
-        const fix =
-          name === 'cpu' ? 'is finer than 1m. Round it.' : 'is under 6Mi. For mebibytes, write Mi, as in 256Mi.';
-        diagnostics.error('invalid-value', [...path, side, name], `${given?.[side]?.[name]} ${fix}`);
-      }
-      return amount;
+      const fault = faultOfAmount(name, given?.[side]?.[name]);
+      if (fault) diagnostics.error('invalid-value', [...path, side, name], fault);
+      return parseQuantity(given?.[side]?.[name]);
     });
     const usual = name === 'ephemeral-storage' ? undefined : parseQuantity(defaults[name]);
     const request = asked ?? (cap !== undefined && (isGuaranteed || usual === undefined || cap < usual) ? cap : usual);

@@ -16,7 +16,11 @@ export interface ServerRecipe {
   /** The add-on's own prop that scales it, when that is on. */
   scaledBy?: string;
   singleWriter?: boolean;
+  /** Why the pod may have no metrics port, and the way to get one. Omitted: a prop switches metrics on. */
+  withoutMetrics?: string;
 }
+
+const METRICS_OFF = 'metrics are off. Switch them on';
 
 type ServerContext = Context<ServerProps>;
 
@@ -60,7 +64,7 @@ function buildHpa(context: ServerContext): KubeObject | undefined {
 }
 
 // A Service of its own, so that metrics are never published through a load balancer or a node port.
-function buildMonitoring(server: ServerContext, { selector, pod }: ServerRecipe): Roles {
+function buildMonitoring(server: ServerContext, { selector, pod, withoutMetrics = METRICS_OFF }: ServerRecipe): Roles {
   const { serviceMonitor } = server.props;
   if (!serviceMonitor) return {};
   const port = pod.containers[0]?.ports?.find(({ name }) => name === METRICS_PORT)?.containerPort;
@@ -68,7 +72,7 @@ function buildMonitoring(server: ServerContext, { selector, pod }: ServerRecipe)
     server.diagnostics.error(
       'no-effect',
       ['serviceMonitor'],
-      'has nothing to scrape, because metrics are off. Switch them on, or remove it.',
+      `has nothing to scrape, because ${withoutMetrics}, or remove it.`,
     );
     return {};
   }
@@ -94,7 +98,10 @@ function buildMonitoring(server: ServerContext, { selector, pod }: ServerRecipe)
 
 // Serving and probe ports take no `from`: nodes and host-network pods match no selector. Egress is left open,
 // because the API server, upstreams and backends can be anywhere.
-function buildNetworkPolicy(context: ServerContext, { selector, pod }: ServerRecipe): KubeObject | undefined {
+function buildNetworkPolicy(
+  context: ServerContext,
+  { selector, pod, withoutMetrics = METRICS_OFF }: ServerRecipe,
+): KubeObject | undefined {
   const { networkPolicy } = context.props;
   if (!networkPolicy) return undefined;
   if (pod.hostNetwork) {
@@ -113,7 +120,7 @@ function buildNetworkPolicy(context: ServerContext, { selector, pod }: ServerRec
     context.diagnostics.error(
       'no-effect',
       ['networkPolicy', 'metricsNamespaces'],
-      'has no effect, because metrics are off. Remove it.',
+      `has no effect, because ${withoutMetrics}, or remove it.`,
     );
   }
   const namespaceSelector = values

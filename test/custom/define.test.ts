@@ -10,6 +10,12 @@ const HTTP = { ports: [{ name: 'http', port: 8080, servicePort: 80 }], healthChe
 const define = (parts: object, more = {}): any => defineAddon({ ...SPEC, build: () => parts, ...more });
 const web = define(HTTP);
 const onControlPlane = { placement: { controlPlane: 'require' } };
+const ON_PORT_80 = { hostNetwork: true, ports: [{ name: 'http', port: 80 }] };
+const objectOf = (kind, name = 'a', apiVersion = 'v1', more = {}) => ({
+  apiVersion,
+  kind,
+  metadata: { name, ...more },
+});
 const kindsOf = ({ objects }) => objects.map(({ kind }) => kind);
 const levelOf = (result) => only(result, 'Namespace').metadata.labels[POD_SECURITY_LABEL];
 
@@ -71,6 +77,34 @@ test('permissions, files, a Go runtime, a TCP check and further objects', () => 
   expect([readinessProbe.tcpSocket, readinessProbe.httpGet]).toEqual([{ port: 8080 }, undefined]);
 });
 
+test.each([{ privileged: true }, { runAsUser: 0, capabilities: { add: ['NET_BIND_SERVICE'] } }])(
+  'with %j, a low port on the host network is allowed, and drains',
+  (securityContext) => {
+    const result = define({ ...ON_PORT_80, securityContext }, { kind: 'DaemonSet' }).render({ drainSeconds: 20 });
+    expect(containerOf(result).lifecycle).toEqual({ preStop: { sleep: { seconds: 20 } } });
+  },
+);
+
+test('a command reaches the program as written, as its arguments do', () => {
+  const words = ['echo $$ $(date) $(A)'];
+  const { command, args } = containerOf(
+    define({ command: words, args: words, env: [{ name: 'A', value: '1' }] }).render(),
+  );
+  expect([command, args]).toEqual(Array(2).fill(['echo $$$$ $$(date) $(A)']));
+});
+
+test("further objects get the add-on's namespace, unless they have one or their kind has none", () => {
+  const objects = {
+    a: objectOf('ConfigMap'),
+    b: objectOf('Issuer', 'a', 'cert-manager.io/v1'),
+    c: objectOf('Secret', 'a', 'v1', { namespace: 'other' }),
+    d: objectOf('IngressClass', 'a', 'networking.k8s.io/v1'),
+    e: objectOf('ClusterIssuer', 'a', 'cert-manager.io/v1'),
+  };
+  const own = define({ objects }).render().objects.slice(-5);
+  expect(own.map(({ metadata }) => metadata.namespace)).toEqual(['my-web', 'my-web', 'other', undefined, undefined]);
+});
+
 const OWN_PROPS = {
   name: [{ name: 'other' }],
   namespace: [{ namespace: 'other' }],
@@ -89,6 +123,9 @@ test.each(Object.entries<any>(OWN_PROPS))('%s changes the objects', (path, [prop
 
 test.each<[object, RegExp]>([
   [{ ...onControlPlane, ports: { http: { hostPort: 6443 } } }, /^ports\.http: port 6443 of a control plane node/],
+  [{ serviceMonitor: {} }, /because no port is named metrics/],
+  [{ networkPolicy: { metricsNamespaces: ['a'] } }, /because no port is named metrics/],
+  [{ resources: { requests: { cpu: '100M' } } }, /^resources\.requests\.cpu: 100M is a million cores/],
   [{ ports: { htp: {} } }, /^ports\.htp: .*Did you mean http\?/],
   [{ ports: { http: { nodePort: 30080 } } }, /nodePort: needs a servicePort, and service\.type/],
   [{ settings: {} }, /^settings: is not a known key/],
@@ -100,6 +137,15 @@ test.each<[object, RegExp]>([
 test.each<[object, object, RegExp]>([
   [{}, { name: 'traefik' }, /^name: traefik has a meaning/],
   [{}, { build: {} }, /^build: .*not a function/],
+  [{}, { build: async () => ({}) }, /^The build of my-web returns a promise/],
+  [{}, { build: () => undefined }, /^The build of my-web returns nothing/],
+  [{}, { resources: { cpu: '100M', memory: '64Mi' } }, /^resources\.cpu: 100M is a million cores/],
+  [{}, { resources: { cpu: '1', memory: '64m' } }, /^resources\.memory: 64m is under 6Mi/],
+  [{ objects: { a: objectOf('ServiceAccount', 'my-web') } }, {}, /objects\.a: .* as the role serviceAccount/],
+  [{ objects: { a: objectOf('Namespace', 'my-web') } }, {}, /objects\.a: .* as the role namespace/],
+  [{ objects: { a: objectOf('Secret'), b: objectOf('Secret') } }, {}, /objects\.b: .* as the role a/],
+  [ON_PORT_80, {}, /^ports\.http: the container may not bind port 80/],
+  [{ ...ON_PORT_80, securityContext: { runAsUser: 0 } }, {}, /may not bind port 80/],
   [{}, { settings: {} }, /^settings: .*not a Standard Schema/],
   [{ privileged: true }, {}, /build of my-web returns, privileged: .*securityContext\.privileged/],
   [{ healthCheck: { port: 'http' } }, {}, /healthCheck\.port: is not the name of a TCP port/],
@@ -138,6 +184,23 @@ describe('in a config', () => {
     expect(renderConfig(config as any, options).warnings.join()).toContain(
       'myWeb[0]: and traefik both use host port 80',
     );
+  });
+
+  test('two default classes are blamed on their annotation', () => {
+    const annotations = { 'ingressclass.kubernetes.io/is-default-class': 'true' };
+    const build = ({ name }) => ({
+      objects: { a: objectOf('IngressClass', name, 'networking.k8s.io/v1', { annotations }) },
+    });
+    const render = () => renderConfig({ myWeb: [{}, { name: 'b' }] }, { addons: [define({}, { build })] });
+    expect(errorsOf(render).join()).toContain('Keep the annotation is-default-class on one');
+  });
+
+  test("the advice for an agent in another add-on's namespace works", () => {
+    const addons = [define({ hostPID: true })];
+    const warningsOf = (props) =>
+      renderConfig({ myWeb: [{}, { name: 'b', namespace: 'my-web', ...props }] }, { addons }).warnings;
+    expect(warningsOf({}).join()).toContain('createNamespace: false if it is ready or another add-on generates it');
+    expect(warningsOf({ createNamespace: false })).toEqual([]);
   });
 
   test('two with one name are refused', () => {
