@@ -24,7 +24,7 @@ function typeOf(node: Node, mention: (name: string) => string): string {
 export function referencePage(): string {
   const schemas = namedSchemas();
   // A Set visits what is added while it is walked, so each type follows the first one that mentions it.
-  const names = new Set(['AddonsConfig', 'DefinedAddonProps']);
+  const names = new Set(['AddonsConfig', 'AddonCommonProps']);
   const mention = (name: string): string => (names.add(name), `[${name}](#${name.toLowerCase()})`);
   const sections: string[] = [];
   for (const name of names) {

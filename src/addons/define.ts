@@ -5,11 +5,13 @@ import type { AddonDefinition, AddonSpec } from '../custom/types';
 import { refuse } from '../kube/problems';
 import { parse } from '../schema/validate';
 import { renderAddon, toResult } from '../workload/render';
-import { SHARED_KEYS } from '../workload/shared-settings';
 import { ADDONS, camelCase } from '.';
 import type { AddonDescription } from './description';
 
-export type { AddonDefinition, CustomAddonProps } from '../custom/types';
+export type { AddonDefinition } from '../custom/types';
+
+/** This never grows, so that an add-on which we add later breaks no definition of that name. */
+const RESERVED_KEYS = ['cluster', 'placement', 'extends', 'coredns', 'coreDns', 'traefik', 'ingressGce'];
 
 const DESCRIPTIONS = new WeakMap<object, AddonDescription>();
 
@@ -22,10 +24,7 @@ export function defineAddon<Input = never, Settings = undefined>(
 ): AddonDefinition<Input> {
   const { name, image, kind } = parse(specSchema, spec);
   const key = camelCase(name);
-  if (
-    [...SHARED_KEYS, 'extends', ...ADDONS.map(({ id }) => id)].includes(name) ||
-    ADDONS.some((it) => it.key === key)
-  ) {
+  if (RESERVED_KEYS.includes(key)) {
     refuse('invalid-definition', `${name} has a meaning in kube-addons already. Choose another.`, { path: ['name'] });
   }
   const description: AddonDescription<DefinedSettings> = {
@@ -62,11 +61,11 @@ export function descriptionOf(definition: AddonDefinition): AddonDescription {
 
 const optionsSchema = z.strictObject({ addons: z.array(z.custom<AddonDefinition>()).default([]) });
 
-/** The registry, and after it the add-ons in the options of `renderConfig`. */
+/** The registry, and after it the add-ons in the options of `renderConfig`, which replace any of ours with their key. */
 export function knownAddons(options: unknown = {}): readonly AddonDescription[] {
   // `configs.map(renderConfig)` passes an index.
   const own = [...new Set(typeof options === 'number' ? [] : parse(optionsSchema, options).addons)].map(descriptionOf);
   const twin = own.find(({ key }, index) => own.findIndex((it) => it.key === key) < index);
   if (twin) refuse('invalid-definition', `has two add-ons named ${twin.id}. Rename one.`, { path: ['addons'] });
-  return [...ADDONS, ...own];
+  return [...ADDONS.filter(({ key }) => !own.some((it) => it.key === key)), ...own];
 }

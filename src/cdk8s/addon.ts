@@ -3,7 +3,7 @@ import type { Construct } from 'constructs';
 import { descriptionOf } from '../addons/define';
 import type { AddonDefinition } from '../custom/types';
 import { AddonConstruct } from './addon-construct';
-import type { CustomAddonProps } from './props';
+import type { AddonInstanceProps } from './props';
 import { renderConstruct } from './render';
 
 /** An add-on of your own, from `defineAddon`. Throws an `InputError` that lists everything wrong with the props. */
@@ -16,7 +16,7 @@ export class Addon<Settings> extends AddonConstruct {
     scope: Construct,
     id: string,
     definition: AddonDefinition<Settings>,
-    props: CustomAddonProps<Settings> = {},
+    props: AddonInstanceProps<Settings> = {},
   ) {
     super(scope, id, renderConstruct(descriptionOf(definition), scope, id, props));
     this.service = this.objects.service;

@@ -90,8 +90,8 @@ export interface IngressGceProps
   readonly defaultBackend: DefaultBackendProps;
 }
 
-export interface CustomAddonProps<Settings>
-  extends AddonProps, Omit<plain.DefinedAddonProps, keyof AddonProps | 'namespace'> {
+export interface AddonInstanceProps<Settings>
+  extends AddonProps, Omit<plain.AddonCommonProps, keyof AddonProps | 'namespace'> {
   /** Omitted: the chart's namespace or, if it has none, a new one with the add-on's name. */
   readonly namespace?: string | ObjectReference;
   /** What the add-on's own schema takes. */

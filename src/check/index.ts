@@ -1,4 +1,4 @@
-import { mapTogether } from '../kube/problems';
+import { mapTogether, refuse } from '../kube/problems';
 import { readTextOrObjects } from '../manifests/objects';
 import { parse } from '../schema/validate';
 import { checkObjects } from './check';
@@ -19,6 +19,11 @@ export function checkManifests(
   snapshot: string | readonly object[],
   options: CheckOptions = {},
 ): CheckReport {
+  if (typeof (manifests as { node?: { findAll?: unknown } } | undefined)?.node?.findAll === 'function') {
+    refuse('wrong-type', 'is a construct. Import checkManifests from kube-addons/cdk8s instead.', {
+      path: ['manifests'],
+    });
+  }
   const [wanted = [], live = []] = mapTogether(Object.entries({ manifests, snapshot }), ([name, input]) =>
     readTextOrObjects(name, input),
   );

@@ -34,7 +34,7 @@ export const definedAddonSchema = z
               .optional()
               .describe("Opens it on each node that runs a pod. Omitted: the definition's."),
           })
-          .meta({ id: 'DefinedPortProps' }),
+          .meta({ id: 'AddonPortProps' }),
       )
       .optional()
       .describe("How the definition's ports are reached, by their names. Omitted: as the definition says."),
@@ -46,11 +46,11 @@ export const definedAddonSchema = z
           .describe('How the Service is reached.'),
         ...serviceShape,
       })
-      .meta({ id: 'DefinedServiceProps' })
+      .meta({ id: 'AddonServiceProps' })
       .optional()
       .describe('The Service, which exists if any port has a `servicePort`. Omitted: a `ClusterIP` one.'),
   })
-  .meta({ id: 'DefinedAddonProps' });
+  .meta({ id: 'AddonCommonProps' });
 
 interface Outcome {
   value?: unknown;

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../kube/types';
-import type { DefinedAddonProps, EnvVar, Volume, VolumeMount } from '../schema/props';
+import type { AddonCommonProps, EnvVar, Volume, VolumeMount } from '../schema/props';
 import type { RenderResult } from '../workload/render';
 
 /** A schema of any library that follows Standard Schema, such as Zod, Valibot or ArkType. */
@@ -79,7 +79,7 @@ export interface AddonParts {
   readonly objects?: Readonly<Record<string, KubeObject>>;
 }
 
-export interface CustomAddonProps<Settings> extends DefinedAddonProps {
+export interface AddonInstanceProps<Settings> extends AddonCommonProps {
   /** What the add-on's own schema takes. */
   readonly settings?: Settings;
 }
@@ -88,5 +88,5 @@ export interface CustomAddonProps<Settings> extends DefinedAddonProps {
 export interface AddonDefinition<Settings = unknown> {
   readonly name: string;
   /** Its objects. Throws an `InputError` that lists everything wrong with the props. */
-  render(props?: CustomAddonProps<Settings>): RenderResult;
+  render(props?: AddonInstanceProps<Settings>): RenderResult;
 }

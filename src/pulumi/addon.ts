@@ -1,11 +1,11 @@
 import type * as k8s from '@pulumi/kubernetes';
 import type * as pulumi from '@pulumi/pulumi';
-import type { AddonDefinition, CustomAddonProps } from '../custom/types';
+import type { AddonDefinition, AddonInstanceProps } from '../custom/types';
 import { AddonComponent } from './component';
 import type { TakeOverArgs, WithOutputs } from './types';
 
 /** The props of your own add-on. Any value that does not decide which resources exist may be an Output. */
-export type AddonArgs<Settings> = WithOutputs<CustomAddonProps<Settings>> & TakeOverArgs;
+export type AddonArgs<Settings> = WithOutputs<AddonInstanceProps<Settings>> & TakeOverArgs;
 
 /** An add-on of your own, from `defineAddon`. */
 export class Addon<Settings = unknown> extends AddonComponent {

@@ -101,6 +101,169 @@ export interface AcmeStorageProps {
   readonly path?: string;
 }
 
+export interface AddonCommonProps {
+  /**
+   * Names the objects.
+   * @defaultValue the definition's name.
+   */
+  readonly name?: string;
+  /** @defaultValue a new one with the same name as the objects. */
+  readonly namespace?: string;
+  /** @defaultValue the definition's image, from `cluster.imageRegistry` if that is set. */
+  readonly image?: string;
+  /**
+   * CPU and memory of the container.
+   * @defaultValue the definition's.
+   */
+  readonly resources?: ResourcesProps;
+  /** The cluster that the objects are for. */
+  readonly cluster?: ClusterProps;
+  /**
+   * Where the pods run.
+   * @defaultValue on any untainted Linux node.
+   */
+  readonly placement?: PlacementProps;
+  /**
+   * Also generate the Namespace, labelled with the Pod Security level that the pods need.
+   * @defaultValue only for a default namespace that is not built into Kubernetes.
+   */
+  readonly createNamespace?: boolean;
+  /**
+   * Secrets in the add-on's namespace for pulling its images.
+   * @defaultValue none.
+   */
+  readonly imagePullSecrets?: readonly string[];
+  /** The account that the pods run as. */
+  readonly serviceAccount?: ServiceAccountProps;
+  /**
+   * For every object and pod, but never for a selector.
+   * @defaultValue only ours.
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * For every object.
+   * @defaultValue none.
+   */
+  readonly annotations?: Readonly<Record<string, string>>;
+  /**
+   * For every pod.
+   * @defaultValue none.
+   */
+  readonly podAnnotations?: Readonly<Record<string, string>>;
+  /**
+   * How long a Deployment's pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is
+   * 300.
+   * @defaultValue `30`
+   */
+  readonly failoverSeconds?: number;
+  /**
+   * JSON Patch operations for each object, by its role, such as `workload`. They run last.
+   * @defaultValue none.
+   */
+  readonly patch?: Readonly<Record<string, readonly PatchOperation[]>>;
+  /**
+   * `DaemonSet` runs one pod on every node that the placement allows.
+   * @defaultValue the definition's.
+   */
+  readonly kind?: 'Deployment' | 'DaemonSet';
+  /**
+   * A fixed number of pods.
+   * @defaultValue 2, or 1 where only one can run, unless something else scales them.
+   */
+  readonly replicas?: number;
+  /**
+   * Scale by load with a HorizontalPodAutoscaler, which needs metrics-server.
+   * @defaultValue none.
+   */
+  readonly hpa?: HpaProps;
+  /**
+   * How long a stopping pod keeps serving while traffic moves away. The grace period follows from it.
+   * @defaultValue `10`
+   */
+  readonly drainSeconds?: number;
+  /**
+   * A ServiceMonitor, which needs the Prometheus Operator's CRD.
+   * @defaultValue none.
+   */
+  readonly serviceMonitor?: boolean | ServiceMonitorProps;
+  /**
+   * A NetworkPolicy that admits anyone to the serving and probe ports, and limits the rest.
+   * @defaultValue none.
+   */
+  readonly networkPolicy?: boolean | NetworkPolicyProps;
+  /**
+   * More variables for the server. One of ours with the same name gives way.
+   * @defaultValue none.
+   */
+  readonly env?: readonly EnvVar[];
+  /**
+   * More volumes for the pod.
+   * @defaultValue none.
+   */
+  readonly volumes?: readonly Volume[];
+  /**
+   * Where the server sees those volumes.
+   * @defaultValue none.
+   */
+  readonly volumeMounts?: readonly VolumeMount[];
+  /**
+   * How the definition's ports are reached, by their names.
+   * @defaultValue as the definition says.
+   */
+  readonly ports?: Readonly<Record<string, AddonPortProps>>;
+  /**
+   * The Service, which exists if any port has a `servicePort`.
+   * @defaultValue a `ClusterIP` one.
+   */
+  readonly service?: AddonServiceProps;
+}
+
+export interface AddonPortProps {
+  /**
+   * Its number on the Service.
+   * @defaultValue the definition's.
+   */
+  readonly servicePort?: number;
+  /**
+   * For a Service that has node ports.
+   * @defaultValue Kubernetes picks one.
+   */
+  readonly nodePort?: number;
+  /**
+   * Opens it on each node that runs a pod.
+   * @defaultValue the definition's.
+   */
+  readonly hostPort?: number;
+}
+
+export interface AddonServiceProps {
+  /**
+   * How the Service is reached.
+   * @defaultValue `ClusterIP`
+   */
+  readonly type?: 'ClusterIP' | 'NodePort' | 'LoadBalancer';
+  /**
+   * For the Service alone.
+   * @defaultValue none.
+   */
+  readonly labels?: Readonly<Record<string, string>>;
+  /**
+   * For the Service alone.
+   * @defaultValue none.
+   */
+  readonly annotations?: Readonly<Record<string, string>>;
+  /**
+   * The primary family first. Two make the Service dual-stack.
+   * @defaultValue the cluster's primary family.
+   */
+  readonly ipFamilies?: readonly ('IPv4' | 'IPv6')[];
+  /**
+   * Favour nearby pods. Needs Kubernetes 1.31, or 1.34 for `PreferSameNode`.
+   * @defaultValue all pods alike.
+   */
+  readonly trafficDistribution?: 'PreferSameZone' | 'PreferSameNode';
+}
+
 export interface AddonsConfig {
   /** Where editors find the JSON Schema. It changes nothing. */
   readonly $schema?: string;
@@ -523,169 +686,6 @@ export interface DefaultResources {
    * @defaultValue none is added.
    */
   readonly memory?: string | number;
-}
-
-export interface DefinedAddonProps {
-  /**
-   * Names the objects.
-   * @defaultValue the definition's name.
-   */
-  readonly name?: string;
-  /** @defaultValue a new one with the same name as the objects. */
-  readonly namespace?: string;
-  /** @defaultValue the definition's image, from `cluster.imageRegistry` if that is set. */
-  readonly image?: string;
-  /**
-   * CPU and memory of the container.
-   * @defaultValue the definition's.
-   */
-  readonly resources?: ResourcesProps;
-  /** The cluster that the objects are for. */
-  readonly cluster?: ClusterProps;
-  /**
-   * Where the pods run.
-   * @defaultValue on any untainted Linux node.
-   */
-  readonly placement?: PlacementProps;
-  /**
-   * Also generate the Namespace, labelled with the Pod Security level that the pods need.
-   * @defaultValue only for a default namespace that is not built into Kubernetes.
-   */
-  readonly createNamespace?: boolean;
-  /**
-   * Secrets in the add-on's namespace for pulling its images.
-   * @defaultValue none.
-   */
-  readonly imagePullSecrets?: readonly string[];
-  /** The account that the pods run as. */
-  readonly serviceAccount?: ServiceAccountProps;
-  /**
-   * For every object and pod, but never for a selector.
-   * @defaultValue only ours.
-   */
-  readonly labels?: Readonly<Record<string, string>>;
-  /**
-   * For every object.
-   * @defaultValue none.
-   */
-  readonly annotations?: Readonly<Record<string, string>>;
-  /**
-   * For every pod.
-   * @defaultValue none.
-   */
-  readonly podAnnotations?: Readonly<Record<string, string>>;
-  /**
-   * How long a Deployment's pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is
-   * 300.
-   * @defaultValue `30`
-   */
-  readonly failoverSeconds?: number;
-  /**
-   * JSON Patch operations for each object, by its role, such as `workload`. They run last.
-   * @defaultValue none.
-   */
-  readonly patch?: Readonly<Record<string, readonly PatchOperation[]>>;
-  /**
-   * `DaemonSet` runs one pod on every node that the placement allows.
-   * @defaultValue the definition's.
-   */
-  readonly kind?: 'Deployment' | 'DaemonSet';
-  /**
-   * A fixed number of pods.
-   * @defaultValue 2, or 1 where only one can run, unless something else scales them.
-   */
-  readonly replicas?: number;
-  /**
-   * Scale by load with a HorizontalPodAutoscaler, which needs metrics-server.
-   * @defaultValue none.
-   */
-  readonly hpa?: HpaProps;
-  /**
-   * How long a stopping pod keeps serving while traffic moves away. The grace period follows from it.
-   * @defaultValue `10`
-   */
-  readonly drainSeconds?: number;
-  /**
-   * A ServiceMonitor, which needs the Prometheus Operator's CRD.
-   * @defaultValue none.
-   */
-  readonly serviceMonitor?: boolean | ServiceMonitorProps;
-  /**
-   * A NetworkPolicy that admits anyone to the serving and probe ports, and limits the rest.
-   * @defaultValue none.
-   */
-  readonly networkPolicy?: boolean | NetworkPolicyProps;
-  /**
-   * More variables for the server. One of ours with the same name gives way.
-   * @defaultValue none.
-   */
-  readonly env?: readonly EnvVar[];
-  /**
-   * More volumes for the pod.
-   * @defaultValue none.
-   */
-  readonly volumes?: readonly Volume[];
-  /**
-   * Where the server sees those volumes.
-   * @defaultValue none.
-   */
-  readonly volumeMounts?: readonly VolumeMount[];
-  /**
-   * How the definition's ports are reached, by their names.
-   * @defaultValue as the definition says.
-   */
-  readonly ports?: Readonly<Record<string, DefinedPortProps>>;
-  /**
-   * The Service, which exists if any port has a `servicePort`.
-   * @defaultValue a `ClusterIP` one.
-   */
-  readonly service?: DefinedServiceProps;
-}
-
-export interface DefinedPortProps {
-  /**
-   * Its number on the Service.
-   * @defaultValue the definition's.
-   */
-  readonly servicePort?: number;
-  /**
-   * For a Service that has node ports.
-   * @defaultValue Kubernetes picks one.
-   */
-  readonly nodePort?: number;
-  /**
-   * Opens it on each node that runs a pod.
-   * @defaultValue the definition's.
-   */
-  readonly hostPort?: number;
-}
-
-export interface DefinedServiceProps {
-  /**
-   * How the Service is reached.
-   * @defaultValue `ClusterIP`
-   */
-  readonly type?: 'ClusterIP' | 'NodePort' | 'LoadBalancer';
-  /**
-   * For the Service alone.
-   * @defaultValue none.
-   */
-  readonly labels?: Readonly<Record<string, string>>;
-  /**
-   * For the Service alone.
-   * @defaultValue none.
-   */
-  readonly annotations?: Readonly<Record<string, string>>;
-  /**
-   * The primary family first. Two make the Service dual-stack.
-   * @defaultValue the cluster's primary family.
-   */
-  readonly ipFamilies?: readonly ('IPv4' | 'IPv6')[];
-  /**
-   * Favour nearby pods. Needs Kubernetes 1.31, or 1.34 for `PreferSameNode`.
-   * @defaultValue all pods alike.
-   */
-  readonly trafficDistribution?: 'PreferSameZone' | 'PreferSameNode';
 }
 
 export interface DnsAutoscalerProps {

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as kplus from 'cdk8s-plus-27';
-import { buildNodes, formatReport, toYaml } from '../../src';
+import { buildNodes, checkManifests as checkPlain, formatReport, toYaml } from '../../src';
 import { checkManifests, placeWorkloads, Traefik } from '../../src/cdk8s';
 import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../../src/kube/well-known';
 import { tempFolder } from '../support/cli';
@@ -76,4 +76,10 @@ describe('the validation plugin, under the real cdk8s synth', () => {
   ])('with the nodes in %s', (cluster, failed, output) => {
     expect(synthWith(cluster)).toEqual({ failed, output: expect.stringMatching(output) });
   });
+});
+
+test('the function of the main entry sends a chart to this one', () => {
+  expect(errorsOf(() => checkPlain(newChart() as any, buildNodes({ workers: 1 })))).toEqual([
+    expect.stringContaining('from kube-addons/cdk8s'),
+  ]);
 });

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { defineAddon, renderConfig } from '../../src';
+import { ADDONS } from '../../src/addons';
 import { definedAddonSchema } from '../../src/custom/schema';
 import { CONTROL_PLANE_KEY, POD_SECURITY_LABEL } from '../../src/kube/well-known';
 import { propPaths } from '../support/every-prop';
@@ -201,6 +202,16 @@ describe('in a config', () => {
       renderConfig({ myWeb: [{}, { name: 'b', namespace: 'my-web', ...props }] }, { addons }).warnings;
     expect(warningsOf({}).join()).toContain('createNamespace: false if it is ready or another add-on generates it');
     expect(warningsOf({ createNamespace: false })).toEqual([]);
+  });
+
+  test('it wins over an add-on of that name that we add later', () => {
+    const registry = ADDONS as any[];
+    registry.push({ ...ADDONS[0], id: 'my-web', key: 'myWeb' });
+    try {
+      expect(renderConfig({ myWeb: {} }, { addons: [define(HTTP)] }).objects).toEqual(web.render().objects);
+    } finally {
+      registry.pop();
+    }
   });
 
   test('two with one name are refused', () => {

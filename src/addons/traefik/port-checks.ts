@@ -1,6 +1,6 @@
 import type { Diagnostics } from '../../kube/problems';
 import type { PodSpec } from '../../kube/types';
-import { FIRST_UNPRIVILEGED_PORT } from '../../kube/well-known';
+import { lowestBindablePort } from '../../workload/low-ports';
 import type { TraefikContext } from './context';
 import { allListeners, CLIENT_PORT, type Listeners, servingListeners } from './ports';
 
@@ -76,9 +76,7 @@ export function checkPorts(context: TraefikContext, listeners: Listeners): void 
 export function inspectLowPorts(pod: PodSpec, listeners: Listeners, diagnostics: Diagnostics): void {
   const [server] = pod.containers;
   if (!server || { ...pod.securityContext, ...server.securityContext }.runAsUser === 0) return;
-  const sysctl = pod.securityContext?.sysctls?.find(({ name }) => name === 'net.ipv4.ip_unprivileged_port_start');
-  // The kubelet refuses network sysctls on the host network.
-  const lowest = sysctl && !pod.hostNetwork ? Number(sysctl.value) : FIRST_UNPRIVILEGED_PORT;
+  const lowest = lowestBindablePort(pod, { canUseCapability: false });
   const declared = (server.ports ?? []).map(({ name, containerPort }) => ({
     containerPort,
     path: allListeners(listeners).find(({ portName }) => portName === name)?.path ?? [],
