@@ -95,7 +95,7 @@ describe.each([
       expect(command('synth')).toContain('kind: Deployment');
       expect(command('synth')).toBe(runIn(project, 'node', '-e', script).stdout);
       expect(command('--version')).toBe(`${manifest.version}\n`);
-      for (const name of ['init', 'check', 'place', 'migrate'])
+      for (const name of ['init', 'check', 'status', 'place', 'migrate'])
         expect(command(name, '--help')).toContain(`kube-addons ${name}`);
       expect(runIn(project, 'node', ...imported('kube-addons')).stdout).toContain('renderCoreDns');
     });
