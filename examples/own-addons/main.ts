@@ -4,6 +4,7 @@ import { nodeAgent } from './node-agent';
 
 const { objects, warnings } = renderConfig(
   {
+    cluster: { distribution: 'kubeadm' },
     haproxy: {
       kind: 'DaemonSet',
       placement: { controlPlane: 'require' },

@@ -55,12 +55,17 @@ describe.each([
           )
           .reduce((sum, { spec }) => sum + (spec.replicas ?? CONTROL_PLANE_NODES.length), 0);
         expect(expectedPods).toBeGreaterThan(1);
+        // The example's node agent is meant for every node.
+        const onWorker = objects.filter(({ kind, metadata }) => kind === 'DaemonSet' && metadata.name === 'node-agent');
         try {
           expect((await cluster.apply(objects, { serverSide: true, flags })).stderr).toBe('');
           await eventually(
             async () => {
               const places = (await cluster.pods(OUR_PODS)).map((pod) => pod.spec.nodeName ?? whyPending(pod));
-              expect(places).toEqual(Array(expectedPods).fill(expect.stringMatching(/^cp\d$/)));
+              expect(places.sort()).toEqual([
+                ...Array(expectedPods).fill(expect.stringMatching(/^cp\d$/)),
+                ...onWorker.map(() => 'worker1'),
+              ]);
             },
             { timeoutMs: 60_000 },
           );

@@ -58,6 +58,7 @@ export function randomProps(
     if (node.enum ?? 'const' in node) return pick(node.enum ?? [node.const]);
     if (node.properties) {
       const names = Object.keys(node.properties).filter((it) => depth > 0 || !LEFT_ALONE.includes(it));
+      if (names.length === 0) return {};
       const kept = typeof current === 'object' ? current : {};
       const chosen = [
         ...(node.required ?? []).filter((it) => !(it in kept)),

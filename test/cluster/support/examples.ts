@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { renderConfig, toYaml } from '../../../src';
 import { tempFolder } from '../../support/cli';
@@ -34,7 +34,7 @@ function runProgram(path: string, version: string): string[] {
   symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
   const entries = { 'kube-addons': '', 'kube-addons/cdk8s': 'cdk8s', 'kube-addons/pulumi': 'pulumi' };
   buildSync({
-    stdin: { contents: forVersion(path, version), loader: 'ts', resolveDir: folder },
+    stdin: { contents: forVersion(path, version), loader: 'ts', resolveDir: dirname(path) },
     outfile: join(folder, 'main.js'),
     alias: Object.fromEntries(
       Object.entries(entries).map(([name, inner]) => [name, join(ROOT, 'src', inner, 'index.ts')]),
@@ -43,7 +43,8 @@ function runProgram(path: string, version: string): string[] {
     packages: 'external',
     platform: 'node',
   });
-  runIn(folder, 'node', ...(path.includes('pulumi') ? ['-e', UNDER_PULUMI_MOCKS] : ['main.js']));
+  const { stdout } = runIn(folder, 'node', ...(path.includes('pulumi') ? ['-e', UNDER_PULUMI_MOCKS] : ['main.js']));
+  if (!existsSync(join(folder, 'dist'))) return [stdout];
   return readdirSync(join(folder, 'dist')).map((file) => readFileSync(join(folder, 'dist', file), 'utf8'));
 }
 
