@@ -6,6 +6,7 @@ import { COMPONENT_LABEL } from '../kube/well-known';
 
 const ACCESS = ['ServiceAccount', 'ClusterRole', 'Role'];
 const BINDINGS = ['ClusterRoleBinding', 'RoleBinding'];
+// No PersistentVolumeClaim: Pulumi may wait until it is Bound, and many are bound only once a pod uses them.
 const POD_NEEDS = [...ACCESS, ...BINDINGS, 'ConfigMap', 'NetworkPolicy'];
 
 /** For each kind, the kinds of the same component that come before it. */

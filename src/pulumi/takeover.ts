@@ -39,5 +39,5 @@ export function prepareTakeover(inspection: Inspection, { force }: Takeover, ins
 // prettier-ignore
 export const RETAINED_ROLES = [
   'namespace', 'serviceAccount', 'clusterRole', 'clusterRoleBinding', 'role', 'roleBinding', 'workload', 'service',
-  'disruptionBudget', 'ingressClass',
+  'disruptionBudget', 'ingressClass', 'acmeClaim',
 ];

@@ -20,6 +20,7 @@ const CASES: [string, any, any, object][] = [
   ['CoreDns', CoreDns, coreDns, { cluster, autoscaler: true, placement: { controlPlane: 'require' }, ...monitored }],
   ['Traefik', Traefik, traefik, { expose, kind: 'DaemonSet', watchNamespaces: ['apps'], providers }],
   ['Traefik', Traefik, traefik, { expose: { type: 'LoadBalancer' }, hpa: { maxReplicas: 4 }, ...monitored }],
+  ['Traefik', Traefik, traefik, { expose, acme: {} }],
   ['IngressGce', IngressGce, ingressGce, GCE],
 ];
 
@@ -62,6 +63,16 @@ describe.each(CASES)('%s, case %#', (kind, Component, addon, props) => {
 test("ingress-gce starts after its default backend's Service", async () => {
   const { named } = await runProgram(() => new IngressGce('gce', GCE));
   expect(named('gce-workload').dependsOn).toContain('gce-defaultBackendService');
+});
+
+test('nothing waits for the claim of acme, which may be bound only once a pod uses it', async () => {
+  const acme = { storage: { storageClassName: computed('local-path') } };
+  const { children, named } = await runProgram(() => new Traefik('edge', { expose, acme }));
+  expect(named('edge-acmeClaim')).toMatchObject({
+    type: 'kubernetes:core/v1:PersistentVolumeClaim',
+    inputs: { spec: { storageClassName: 'local-path' } },
+  });
+  expect(children.filter(({ dependsOn }) => dependsOn.includes('edge-acmeClaim'))).toEqual([]);
 });
 
 test('children honour provider, parent, dependsOn, protect, timeouts and transformations', async () => {
@@ -240,6 +251,11 @@ describe('takeOver', () => {
     const run = await runProgram(() => new Traefik('its', { expose, networkPolicy: true, takeOver: true }));
     expect(retained(run)).toEqual(expect.arrayContaining(['ingressClass', 'namespace', 'workload']));
     expect(retained(run)).not.toContain('networkPolicy');
+  });
+
+  test('a Traefik keeps the claim that its pod mounts', async () => {
+    const run = await runProgram(() => new Traefik('its', { expose, acme: {}, takeOver: true }));
+    expect(retained(run)).toContain('acmeClaim');
   });
 
   test('nothing is kept without it, or once retainOnDelete is false', async () => {

@@ -57,6 +57,16 @@ describe('leftovers', () => {
     expect(leftovers.commands.join()).not.toMatch(/namespace\/|pod\//);
   });
 
+  test('include the claim of acme once that is switched off, with a warning about its data', async () => {
+    const withAcme = { ...CONFIG, traefik: { ...CONFIG.traefik, acme: {} } };
+    const { objects } = healthyCluster(withAcme);
+    expect(await findingsOf(objects, withAcme)).toEqual([]);
+    expect((await findingsOf(objects, CONFIG)).find(({ rule }) => rule === 'leftovers')).toMatchObject({
+      message: expect.stringContaining('deletes its data'),
+      commands: ['kubectl delete persistentvolumeclaim/traefik-acme --namespace=traefik'],
+    });
+  });
+
   test('do not hide that they are broken', async () => {
     const { objects, find } = healthyCluster();
     find('Service/traefik').spec.selector = { app: 'other' };
