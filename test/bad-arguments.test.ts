@@ -31,7 +31,7 @@ const CALLS: Record<string, () => unknown[]> = {
   buildNodes: () => [{}],
   checkManifests: () => [objects, nodes, {}],
   defineAddon: () => [spec],
-  formatReport: () => [{}],
+  formatCheckReport: () => [{}],
   initConfig: () => [nodes, {}],
   migrateManifests: () => [text, {}],
   placeCommands: () => [text, options],

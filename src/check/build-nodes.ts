@@ -29,7 +29,7 @@ export interface NodePool {
   }[];
 }
 
-export interface NodesOptions {
+export interface BuildNodesOptions {
   /** A number, or one or more pools. They are named `cp1`, `cp2` and so on. */
   readonly controlPlane?: number | NodePool | readonly NodePool[];
   /** Likewise, named `worker1` and so on. */
@@ -58,7 +58,7 @@ const schema = z.strictObject({
 });
 
 /** Empty nodes, labelled and tainted as kubeadm does, to give `checkManifests` as a snapshot in a test. */
-export function buildNodes(options: NodesOptions): KubeObject[] {
+export function buildNodes(options: BuildNodesOptions): KubeObject[] {
   const { controlPlane, workers, kubernetesVersion: version } = parse(schema, options);
   const keysUntil = (end: string): string[] => (isAtLeast(version, end) ? [] : [LEGACY_ROLE_KEY]);
   const roleLabels = [CONTROL_PLANE_KEY, EXCLUDE_FROM_LOAD_BALANCERS_LABEL, ...keysUntil('1.24')];

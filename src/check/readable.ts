@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { parse } from '../schema/validate';
-import { formatReport as formatText } from './formats/text';
+import { formatReport } from './formats/text';
 import type { CheckReport } from './report';
 
 const [text, count] = [z.string(), z.number()];
@@ -14,7 +14,7 @@ const reportSchema = z.looseObject({
 });
 
 /** A report as `kube-addons check` prints it, without colour. */
-export function formatReport(report: CheckReport): string {
+export function formatCheckReport(report: CheckReport): string {
   parse(reportSchema, report);
-  return formatText(report, false);
+  return formatReport(report, false);
 }

@@ -64,7 +64,7 @@ export function renderConfig(config: AddonsConfig | string, options?: RenderConf
 export function renderKops(merged: MergedConfig): { fragment: object; warnings: string[] } {
   return withPlaces(merged, (config) => {
     const addon = ADDONS.find(({ key, kopsFragment }) => kopsFragment && valueAt(config, [key]));
-    if (!addon?.kopsFragment) refuse('no-addon', 'names no CoreDNS to place. Add coreDns: {}');
+    if (!addon?.kopsFragment) refuse('no-addon-in-config', 'names no CoreDNS to place. Add coreDns: {}');
     // Reports mistakes anywhere in the config, not only in the part that is used.
     renderAll(config);
     return addon.kopsFragment(withSharedSettings(valueAt(config, [addon.key]), config));

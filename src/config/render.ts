@@ -107,7 +107,7 @@ export function renderAll(config: unknown, known = ADDONS, { mayBeEmpty = false 
   }
   if (addons.length === 0 && errors.length === 0 && !mayBeEmpty) {
     const keys = known.map(({ key }) => key);
-    diagnostics.error('no-addon', [], `names no add-on. Add one of ${keys.join(', ')}, as in ${keys[0]}: {}`);
+    diagnostics.error('no-addon-in-config', [], `names no add-on. Add one of ${keys.join(', ')}, as in ${keys[0]}: {}`);
   }
   checkSharedPlacement(config, addons, diagnostics);
   for (const { id, addon, message, isCertain } of findClashes(addons, ({ path }) => formatPath(path))) {

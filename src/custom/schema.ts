@@ -4,7 +4,7 @@ import * as field from '../schema/fields';
 import { envVar, portName, volume, volumeMount } from '../workload/kubernetes-schemas';
 import { faultOfAmount } from '../workload/resources';
 import { addonName, commonShape, resourcesSchema, serverShape, serviceShape } from '../workload/schema';
-import type { SettingsSchema } from './types';
+import type { AddonSettingsSchema } from './types';
 
 /** The props of every defined add-on. */
 export const definedAddonSchema = z
@@ -58,7 +58,7 @@ interface Outcome {
 }
 
 /** Runs the user's schema, whatever its library, as a part of ours. */
-export const settingsField = (schema: SettingsSchema<unknown, unknown>): z.ZodType =>
+export const settingsField = (schema: AddonSettingsSchema<unknown, unknown>): z.ZodType =>
   z
     .unknown()
     .prefault({})
@@ -89,7 +89,7 @@ export const specSchema = z.strictObject({
   resources: z.strictObject({ cpu: amountOf('cpu'), memory: amountOf('memory') }),
   kind: serverShape.kind,
   settings: z
-    .custom<Partial<SettingsSchema<unknown, unknown>> | null>()
+    .custom<Partial<AddonSettingsSchema<unknown, unknown>> | null>()
     .refine(
       (it) => isFunction(it?.['~standard']?.validate),
       'is not a Standard Schema. Give one of Zod, Valibot or ArkType.',

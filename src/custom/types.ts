@@ -3,7 +3,7 @@ import type { AddonCommonProps, EnvVar, Volume, VolumeMount } from '../schema/pr
 import type { RenderResult } from '../workload/render';
 
 /** A schema of any library that follows Standard Schema, such as Zod, Valibot or ArkType. */
-export interface SettingsSchema<Input, Output> {
+export interface AddonSettingsSchema<Input, Output> {
   readonly '~standard': {
     readonly validate: (value: unknown) => unknown;
     readonly types?: { readonly input: Input; readonly output: Output } | undefined;
@@ -21,7 +21,7 @@ export interface AddonSpec<Input, Settings> {
   /** @defaultValue `Deployment` */
   readonly kind?: 'Deployment' | 'DaemonSet';
   /** Checks the `settings` prop. Omitted: there is no such prop. */
-  readonly settings?: SettingsSchema<Input, Settings>;
+  readonly settings?: AddonSettingsSchema<Input, Settings>;
   /** Describes one instance. It may be called many times, and must give the same answer each time. */
   build(instance: { readonly name: string; readonly namespace: string; readonly settings: Settings }): AddonParts;
 }

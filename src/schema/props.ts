@@ -675,19 +675,6 @@ export interface DefaultBackendProps {
   readonly nodePort?: number;
 }
 
-export interface DefaultResources {
-  /**
-   * Such as `100m`.
-   * @defaultValue none is added.
-   */
-  readonly cpu?: string | number;
-  /**
-   * Such as `128Mi`.
-   * @defaultValue none is added.
-   */
-  readonly memory?: string | number;
-}
-
 export interface DnsAutoscalerProps {
   /**
    * Replicas in proportion to the cluster.
@@ -1462,6 +1449,19 @@ export interface PatchOperation {
   readonly value?: unknown;
 }
 
+export interface PlaceDefaultResources {
+  /**
+   * Such as `100m`.
+   * @defaultValue none is added.
+   */
+  readonly cpu?: string | number;
+  /**
+   * Such as `128Mi`.
+   * @defaultValue none is added.
+   */
+  readonly memory?: string | number;
+}
+
 export interface PlaceExclusions {
   /**
    * Workloads of these kinds, in any letter case.
@@ -1498,7 +1498,7 @@ export interface PlaceOptions {
    * The request of a container that states neither a request nor a limit. With `qos`, it is the limit too.
    * @defaultValue such a container stays as it is.
    */
-  readonly defaultResources?: DefaultResources;
+  readonly defaultResources?: PlaceDefaultResources;
   /**
    * Only workloads of these kinds, in any letter case. A custom resource is placed only if its kind is listed.
    * @defaultValue every built-in kind that holds a pod.

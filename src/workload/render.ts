@@ -123,7 +123,7 @@ function renderInput<Props extends CommonProps>(addon: Addon<Props>, input: unkn
 
     for (const role of Object.keys(props.patch ?? {}).filter((it) => !Object.hasOwn(roles, it))) {
       diagnostics.error(
-        'unknown-role',
+        'unknown-patch-role',
         ['patch', role],
         `is not the role of an object that these props give. ${suggest(role, Object.keys(roles))}`,
       );

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import * as kplus from 'cdk8s-plus-27';
-import { buildNodes, checkManifests as checkPlain, formatReport, toYaml } from '../../src';
+import { buildNodes, checkManifests as checkPlain, formatCheckReport, toYaml } from '../../src';
 import { checkManifests, placeWorkloads, Traefik } from '../../src/cdk8s';
 import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../../src/kube/well-known';
 import { tempFolder } from '../support/cli';
@@ -20,8 +20,8 @@ test('a chart or an app is checked, and a finding names its construct', () => {
   expect(report.findings).toContainEqual(
     expect.objectContaining({ severity: 'error', file: 'chart/ingress/workload' }),
   );
-  expect(formatReport(report)).toContain('chart/ingress/workload');
-  expect(formatReport(report)).not.toContain('undefined');
+  expect(formatCheckReport(report)).toContain('chart/ingress/workload');
+  expect(formatCheckReport(report)).not.toContain('undefined');
 });
 
 test('it sees the placement of a workload that was added later, and fails as the synthesis would', () => {

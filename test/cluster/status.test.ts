@@ -60,7 +60,7 @@ const CASES: Record<string, Case> = {
     mend: () => install(traefik('pending', { placement: { ...onCp1, controlPlane: 'allow' } })),
   },
   stuck: {
-    rules: ['stuck-rollout', 'image-not-pulled'],
+    rules: ['stalled-rollout', 'image-not-pulled'],
     config: traefik('stuck'),
     async cause() {
       await rolledOut('stuck');
@@ -91,7 +91,7 @@ const CASES: Record<string, Case> = {
     mend: () => cluster.installCrds('traefik'),
   },
   resolver: {
-    rules: ['resolver-skipped'],
+    rules: ['acme-resolver-skipped'],
     config: traefik('resolver'),
     cause: () =>
       addFlags(
@@ -119,7 +119,7 @@ const CASES: Record<string, Case> = {
       ),
   },
   loop: {
-    rules: ['resolver-loop'],
+    rules: ['forward-loop'],
     config: coreDns('loop', ownResolver),
     remedy: /^Set coreDns\.upstreams/,
     mend: () => install(coreDns('loop', { ...ownResolver, upstreams: [HOST_IP] })),

@@ -54,7 +54,7 @@ const CASES: [string, (find) => unknown, string[]][] = [
       unready(find('Pod/coredns-1'));
       find('Deployment/coredns').status.updatedReplicas = 1;
     },
-    ['error stuck-rollout'],
+    ['error stalled-rollout'],
   ],
   [
     'a paused one',
@@ -62,7 +62,7 @@ const CASES: [string, (find) => unknown, string[]][] = [
       find('Deployment/coredns').spec.paused = true;
       find('Deployment/coredns').status.updatedReplicas = 0;
     },
-    ['warning stuck-rollout'],
+    ['warning stalled-rollout'],
   ],
   [
     'pods that are refused',

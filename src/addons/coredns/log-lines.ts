@@ -2,7 +2,7 @@ import type { LogLine } from '../description';
 
 export const logLines: LogLine[] = [
   {
-    id: 'resolver-loop',
+    id: 'forward-loop',
     severity: 'error',
     when: 'start',
     pattern: /plugin\/loop: Loop .* detected/,

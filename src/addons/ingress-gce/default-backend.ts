@@ -23,7 +23,7 @@ export function buildDefaultBackend(controller: Context<IngressGceSettings>): { 
   const selector = identityLabels(context);
   if (nodePort !== undefined && (nodePort < 30000 || nodePort > 32767)) {
     context.diagnostics.warn(
-      'node-port-range',
+      'node-port-out-of-range',
       ['defaultBackend', 'nodePort'],
       `${nodePort} is outside 30000-32767, the usual range of node ports. Use one inside, unless your cluster's differs.`,
     );

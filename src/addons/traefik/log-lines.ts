@@ -2,7 +2,7 @@ import type { LogLine } from '../description';
 
 export const logLines: LogLine[] = [
   {
-    id: 'resolver-skipped',
+    id: 'acme-resolver-skipped',
     severity: 'error',
     when: 'start',
     pattern: /ACME resolver? is skipped/,

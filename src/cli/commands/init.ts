@@ -50,7 +50,7 @@ export async function run(args: string[], io: Io): Promise<number> {
     addon: { type: 'string', multiple: true },
   });
   if (positionals.length > 0)
-    refuse('bad-usage', `init does not take ${positionals[0]} on its own. Put --cluster before each snapshot.`);
+    refuse('usage', `init does not take ${positionals[0]} on its own. Put --cluster before each snapshot.`);
 
   const names = values.addon?.flatMap((list) => list.split(','));
   const manifests = await readCluster(values, addonsToAdopt(names), io);

@@ -26,7 +26,7 @@ export const placeOptionsSchema = z
         cpu: quantity.optional().describe('Such as `100m`. Omitted: none is added.'),
         memory: quantity.optional().describe('Such as `128Mi`. Omitted: none is added.'),
       })
-      .meta({ id: 'DefaultResources' })
+      .meta({ id: 'PlaceDefaultResources' })
       .optional()
       .describe(
         'The request of a container that states neither a request nor a limit. With `qos`, it is the limit too. ' +

@@ -31,13 +31,13 @@ export function rolloutFaults(workload: RunningWorkload, observed: Observed, has
   if (isRollingOut(workload) && valueAt(object, ['spec', 'paused'])) {
     const [message, remedy] = [`The rollout is paused, and ${counts}.`, 'Resume it.'];
     const commands = [['rollout', 'resume', ...targetOf(object)]];
-    return [{ rule: 'stuck-rollout', severity: 'warning', object, message, remedy, commands }];
+    return [{ rule: 'stalled-rollout', severity: 'warning', object, message, remedy, commands }];
   }
   const gaveUp = textAt(conditionOf(object, 'Progressing'), 'reason') === 'ProgressDeadlineExceeded';
   if (isRollingOut(workload) && (hasKnownFault || gaveUp || pods.some(isOverdue))) {
     return [
       {
-        rule: 'stuck-rollout',
+        rule: 'stalled-rollout',
         severity: 'error',
         object,
         message: `The new pods do not become ready, so the rollout has stopped. With the old pods, ${counts}.`,
