@@ -10,7 +10,7 @@ import { COMMAND_LINES, PAGES, readPage, SNIPPETS, snippetsIn } from './support/
 import { chart } from './traefik/adopt/fixtures';
 
 test('every snippet is in a language that a test looks at', () => {
-  expect(SNIPPETS.filter(({ language }) => !['ts', 'yaml', 'sh', 'text'].includes(language))).toEqual([]);
+  expect(SNIPPETS.filter(({ language }) => !['ts', 'yaml', 'sh', 'text', 'diff'].includes(language))).toEqual([]);
 });
 
 test('the TypeScript snippets compile against the built package, and those without Pulumi run', () => {
@@ -44,6 +44,20 @@ test.each(snippetsIn('yaml').filter((it) => !isOverlay(it)))(
     expect(isConfig(source) ? renderConfig(code).objects : readManifests([source])).not.toHaveLength(0);
   },
 );
+
+test("the README's diff is all that the line of placement changes", () => {
+  const linesOf = (config: string) =>
+    toYaml(renderConfig(`coreDns: { clusterIP: 10.96.0.10 }\n${config}`).objects).split('\n');
+  const [before, after] = [linesOf(''), linesOf(/`(placement: .*?)`/.exec(readPage('README.md'))![1]!)];
+  const diff = snippetsIn('diff')[0]!.code.trimEnd().split('\n');
+  const added = diff.filter((line) => line.startsWith('+')).map((line) => line.slice(1));
+  // Sorted, because the tolerations that were there already move within the pod.
+  expect([...before, ...added].sort()).toEqual([...after].sort());
+
+  let position = 0;
+  const outOfOrder = diff.filter((line) => (position = after.indexOf(line.slice(1), position) + 1) === 0);
+  expect(outOfOrder).toEqual([]);
+});
 
 describe('command lines', () => {
   const nodes = readPage('examples/one-node/nodes.yaml');
@@ -81,18 +95,18 @@ describe('command lines', () => {
   }
 
   const ours = COMMAND_LINES.filter(({ line }) => /(^|\| |npx )kube-addons /.test(line) && !line.startsWith('npm '));
-  const isReadmeCheck = ({ line }) => line.includes('examples/one-node/nodes.yaml');
+  const isReadmeStatus = ({ line }) => line.includes('examples/one-node/broken.yaml');
 
-  test.each(ours.filter((it) => !isReadmeCheck(it)))('$place: $line', ({ line }) => {
+  test.each(ours.filter((it) => !isReadmeStatus(it)))('$place: $line', ({ line }) => {
     const { status, stderr } = run(line);
     // The stand-in cluster runs no pod, which status reports.
     const expected = line.includes('kube-addons status') ? 1 : 0;
     expect({ status, stderr }).toEqual({ status: expected, stderr: expect.not.stringContaining('error:') });
   });
 
-  test("the README's check prints what the README shows", () => {
+  test("the README's status prints what the README shows", () => {
     const shown = snippetsIn('text').find(({ page }) => page === 'README.md')!.code;
-    expect(run(ours.find(isReadmeCheck)!.line)).toMatchObject({ status: 1, stdout: shown, stderr: '' });
+    expect(run(ours.find(isReadmeStatus)!.line)).toMatchObject({ status: 1, stdout: shown, stderr: '' });
   });
 
   test("the README's first command synthesizes, and the workflow runs its first two", () => {
