@@ -37,10 +37,9 @@ export interface AddonDescription<Props extends CommonProps = CommonProps> exten
   /** Its own prop for a remedy of `check`, whose rules name a shared prop, `expose.type`, or a port as `ports.NAME`. */
   translateSetting?(setting: Setting): Setting | undefined;
   logLines?: readonly LogLine[];
-  /** How `init` reads a running one. */
-  adoption?: Adoption;
   /** The part of a kOps cluster spec that places the copy which kOps brings. */
   kopsFragment?(props: unknown): { fragment: object; warnings: string[] };
 }
 
+/** An add-on, and how `init` reads a running one. */
 export type AdoptableAddon = AddonDescription & { adoption: Adoption };

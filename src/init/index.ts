@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ADDONS } from '../addons';
+import { ADOPTABLE } from '../addons/adoptable';
 import type { AdoptableAddon } from '../addons/description';
 import type { Draft, Props } from '../adoption/draft';
 import type { LiveServer } from '../adoption/live';
@@ -33,8 +33,6 @@ export interface InitResult {
   /** What to do or check before applying it. */
   warnings: string[];
 }
-
-export const ADOPTABLE = ADDONS.filter((addon): addon is AdoptableAddon => addon.adoption !== undefined);
 
 /** The add-ons that the names stand for, in any letter case. */
 export function addonsToAdopt(names: readonly string[] | undefined): AdoptableAddon[] {

@@ -22,10 +22,6 @@ export const coreDns: AddonDescription<CoreDnsSettings> = {
   systemPriorityClass: 'system-cluster-critical',
   dependencies: { autoscaler: ['workload'] },
   translateSetting: ([key]) => (key === 'expose.type' ? ['service.type', 'to ClusterIP or NodePort'] : undefined),
-  get adoption() {
-    // eslint-disable-next-line @typescript-eslint/no-require-imports -- only init needs it
-    return (require('./adopt') as typeof import('./adopt')).adoption;
-  },
   kopsFragment: renderKopsFragment,
 };
 

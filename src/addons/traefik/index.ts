@@ -19,10 +19,6 @@ export const traefik: AddonDescription<TraefikSettings> = {
   logLines,
   defaultImage: DEFAULT_IMAGES.traefik,
   translateSetting,
-  get adoption() {
-    // eslint-disable-next-line @typescript-eslint/no-require-imports -- only init needs it
-    return (require('./adopt') as typeof import('./adopt')).adoption;
-  },
 };
 
 /** The objects of a Traefik ingress controller. Throws an `InputError` that lists everything wrong with the props. */

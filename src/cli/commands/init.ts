@@ -1,6 +1,7 @@
+import { ADOPTABLE } from '../../addons/adoptable';
 import type { AdoptableAddon } from '../../addons/description';
 import { Snapshot } from '../../adoption/snapshot';
-import { addonsToAdopt, ADOPTABLE, initFromManifests } from '../../init';
+import { addonsToAdopt, initFromManifests } from '../../init';
 import { type Manifest, readManifests } from '../../manifests/objects';
 import { refuse } from '../../kube/problems';
 import { parseArguments } from '../arguments';
@@ -8,7 +9,7 @@ import { EXIT, type Io, printWarnings } from '../io';
 import { readSnapshot } from '../snapshot';
 import { SNAPSHOT_OPTIONS, type SnapshotFlags } from '../snapshot-flags';
 
-const idsOf = (addons: AdoptableAddon[]): string => addons.map(({ id }) => id).join(', ');
+const idsOf = (addons: readonly AdoptableAddon[]): string => addons.map(({ id }) => id).join(', ');
 
 const howToSnapshot = ({ title, adoption }: AdoptableAddon): string =>
   `To take a snapshot for ${title}:\n${adoption.snapshotQueries.map((query) => `  kubectl get ${query.join(' ')} -o json\n`).join('')}`;
