@@ -2,7 +2,7 @@ import { checkObjects } from '../check/check';
 import { inputsOfConfig } from '../check/config';
 import { formatFindings } from '../check/formats/text';
 import { wordsOf } from '../check/ignore';
-import type { RenderedFiles } from '../config';
+import type { RenderedFiles } from '../config/render-merged';
 import { findingOf } from '../status';
 import { deletionHazards, prunedLeftovers } from '../status/leftovers';
 import { readCheckSnapshot } from './check-cluster';

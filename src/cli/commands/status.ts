@@ -1,4 +1,4 @@
-import { renderMerged } from '../../config';
+import { renderMerged } from '../../config/render-merged';
 import { shellLine } from '../../kube/commands';
 import { refuse } from '../../kube/problems';
 import { statusOf } from '../../status';

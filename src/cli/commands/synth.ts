@@ -1,5 +1,5 @@
 import '../without-jit';
-import { renderKops, renderMerged } from '../../config';
+import { renderKops, renderMerged } from '../../config/render-merged';
 import { formatProblem, refuse, throwIfAny } from '../../kube/problems';
 import { toYaml, toYamlDocument } from '../../kube/yaml/write';
 import { parseArguments } from '../arguments';
