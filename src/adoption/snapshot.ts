@@ -9,8 +9,8 @@ import { readObject, readShape } from '../schema/kube-object';
 
 const having = z.looseObject;
 const text = z.string();
-const fileSource = fileSourceShape.extend({
-  configMap: fileSourceShape.shape.configMap.unwrap().required({ name: true }).optional(),
+const fileSource = fileSourceShape().extend({
+  configMap: fileSourceShape().shape.configMap.unwrap().required({ name: true }).optional(),
 });
 const volume = fileSource.extend({
   name: text,

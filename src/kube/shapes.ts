@@ -1,9 +1,10 @@
 // The fields that we read in other people's objects, by kind. A wrong type in one would otherwise be misread in
-// silence. Every other field passes untouched.
+// silence. Every other field passes untouched. Shapes are built on first use: without a patch, synth needs none.
 import * as z from 'zod';
 import { valueAt } from './json';
 import { groupAndKindOf } from './pod-spec';
 import { parseQuantity } from './quantity';
+import { once, remember } from './remember';
 import type { KubeObject } from './types';
 
 const having = z.looseObject;
@@ -38,245 +39,283 @@ const requirements = (...operators: string[]) =>
       'has an operator that needs values. Add them, or use Exists.',
     ),
   );
-const selector = some({ matchLabels: labels, matchExpressions: requirements('Exists', 'DoesNotExist') });
-const nodeTerm = some({
-  matchExpressions: requirements('Exists', 'DoesNotExist', 'Gt', 'Lt'),
-  matchFields: requirements(),
-});
-const nodeSelector = having({ nodeSelectorTerms: z.array(nodeTerm) });
-const podTerm = some({
-  labelSelector: selector,
-  namespaceSelector: selector,
-  namespaces: texts,
-  matchLabelKeys: texts,
-  mismatchLabelKeys: texts,
-}).extend({ topologyKey: text });
-const podAffinity = some({
-  requiredDuringSchedulingIgnoredDuringExecution: z.array(podTerm),
-  preferredDuringSchedulingIgnoredDuringExecution: z.array(having({ podAffinityTerm: podTerm })),
-});
+const selector = once(() => some({ matchLabels: labels, matchExpressions: requirements('Exists', 'DoesNotExist') }));
+const nodeTerm = once(() =>
+  some({
+    matchExpressions: requirements('Exists', 'DoesNotExist', 'Gt', 'Lt'),
+    matchFields: requirements(),
+  }),
+);
+const nodeSelector = once(() => having({ nodeSelectorTerms: z.array(nodeTerm()) }));
+const podTerm = once(() =>
+  some({
+    labelSelector: selector(),
+    namespaceSelector: selector(),
+    namespaces: texts,
+    matchLabelKeys: texts,
+    mismatchLabelKeys: texts,
+  }).extend({ topologyKey: text }),
+);
+const podAffinity = once(() =>
+  some({
+    requiredDuringSchedulingIgnoredDuringExecution: z.array(podTerm()),
+    preferredDuringSchedulingIgnoredDuringExecution: z.array(having({ podAffinityTerm: podTerm() })),
+  }),
+);
 
 export const TAINT_EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
-const tolerations = z.array(
-  some({
-    key: text,
-    value: text,
-    operator: choice('Exists', 'Equal', 'Gt', 'Lt', ''),
-    effect: choice(...TAINT_EFFECTS, ''),
-  }).refine(
-    ({ key, operator }) => !!key || operator === 'Exists',
-    'has no key, which Kubernetes allows only with operator: Exists. Name the taint.',
+const tolerations = once(() =>
+  z.array(
+    some({
+      key: text,
+      value: text,
+      operator: choice('Exists', 'Equal', 'Gt', 'Lt', ''),
+      effect: choice(...TAINT_EFFECTS, ''),
+    }).refine(
+      ({ key, operator }) => !!key || operator === 'Exists',
+      'has no key, which Kubernetes allows only with operator: Exists. Name the taint.',
+    ),
   ),
 );
-const securityContext = some({ capabilities: some({ add: texts, drop: texts }), sysctls: z.array(named) });
+const securityContext = once(() => some({ capabilities: some({ add: texts, drop: texts }), sysctls: z.array(named) }));
 const reference = some({ name: text, optional: flag });
-const container = some({
-  name: text,
-  image: text,
-  command: texts,
-  args: texts,
-  env: z.array(
-    some({ value: text, valueFrom: some({ configMapKeyRef: reference, secretKeyRef: reference }) }).extend(named.shape),
-  ),
-  envFrom: z.array(some({ configMapRef: reference, secretRef: reference })),
-  ports: z.array(
-    some({ containerPort: count, hostPort: count, hostIP: text, protocol: choice('TCP', 'UDP', 'SCTP', '') }),
-  ),
-  resources,
-  restartPolicy: text,
-  securityContext,
-  volumeMounts: z.array(having({ name: text, mountPath: text, subPath: text.optional() })),
-});
-
-export const fileSourceShape = some({
-  configMap: reference.extend({ items: z.array(having({ key: text, path: text })).optional() }),
-  secret: reference.extend({ secretName: text.optional() }),
-  downwardAPI: some({ items: z.array(having({ path: text, fieldRef: having({ fieldPath: text }).optional() })) }),
-});
-const claimSpec = some({
-  accessModes: texts,
-  resources,
-  selector,
-  storageClassName: text,
-  volumeMode: text,
-  volumeName: text,
-});
-const claimTemplate = some({ metadata: some({ name: text, annotations: labels }), spec: claimSpec });
-const volume = some({
-  ...fileSourceShape.shape,
-  projected: some({ sources: z.array(fileSourceShape) }),
-  persistentVolumeClaim: having({ claimName: text }),
-  ephemeral: some({ volumeClaimTemplate: claimTemplate }),
-}).extend(named.shape);
-
-export const podSpecShape = some({
-  initContainers: z.array(container),
-  affinity: some({
-    nodeAffinity: some({
-      requiredDuringSchedulingIgnoredDuringExecution: nodeSelector,
-      preferredDuringSchedulingIgnoredDuringExecution: z.array(having({ weight: count, preference: nodeTerm })),
-    }),
-    podAffinity,
-    podAntiAffinity: podAffinity,
+const container = once(() =>
+  some({
+    name: text,
+    image: text,
+    command: texts,
+    args: texts,
+    env: z.array(
+      some({ value: text, valueFrom: some({ configMapKeyRef: reference, secretKeyRef: reference }) }).extend(
+        named.shape,
+      ),
+    ),
+    envFrom: z.array(some({ configMapRef: reference, secretRef: reference })),
+    ports: z.array(
+      some({ containerPort: count, hostPort: count, hostIP: text, protocol: choice('TCP', 'UDP', 'SCTP', '') }),
+    ),
+    resources,
+    restartPolicy: text,
+    securityContext: securityContext(),
+    volumeMounts: z.array(having({ name: text, mountPath: text, subPath: text.optional() })),
   }),
-  hostNetwork: flag,
-  imagePullSecrets: z.array(some({ name: text })),
-  nodeName: text,
-  nodeSelector: labels,
-  overhead: quantities,
-  priority: z.int(),
-  priorityClassName: text,
-  resourceClaims: z.array(some({})),
-  resources,
-  runtimeClassName: text,
-  schedulerName: text,
-  schedulingGates: z.array(some({})),
-  securityContext,
-  serviceAccountName: text,
-  tolerations,
-  topologySpreadConstraints: z.array(
-    some({
-      labelSelector: selector,
-      matchLabelKeys: texts,
-      minDomains: count,
-      nodeAffinityPolicy: choice('Honor', 'Ignore'),
-      nodeTaintsPolicy: choice('Honor', 'Ignore'),
-    }).extend({
-      maxSkew: z.int().min(1),
-      topologyKey: text,
-      whenUnsatisfiable: choice('DoNotSchedule', 'ScheduleAnyway'),
-    }),
-  ),
-  volumes: z.array(volume),
-}).extend({ containers: z.array(container).min(1) });
+);
 
-const metadata = some({
-  name: text,
-  namespace: text,
-  labels,
-  annotations: labels,
-  ownerReferences: z.array(having({ kind: text, name: text, controller: flag.optional() })),
-});
-const template = having({ metadata: metadata.optional(), spec: podSpecShape });
+export const fileSourceShape = once(() =>
+  some({
+    configMap: reference.extend({ items: z.array(having({ key: text, path: text })).optional() }),
+    secret: reference.extend({ secretName: text.optional() }),
+    downwardAPI: some({ items: z.array(having({ path: text, fieldRef: having({ fieldPath: text }).optional() })) }),
+  }),
+);
+const claimSpec = once(() =>
+  some({
+    accessModes: texts,
+    resources,
+    selector: selector(),
+    storageClassName: text,
+    volumeMode: text,
+    volumeName: text,
+  }),
+);
+const claimTemplate = once(() => some({ metadata: some({ name: text, annotations: labels }), spec: claimSpec() }));
+const volume = once(() =>
+  some({
+    ...fileSourceShape().shape,
+    projected: some({ sources: z.array(fileSourceShape()) }),
+    persistentVolumeClaim: having({ claimName: text }),
+    ephemeral: some({ volumeClaimTemplate: claimTemplate() }),
+  }).extend(named.shape),
+);
+
+export const podSpecShape = once(() =>
+  some({
+    initContainers: z.array(container()),
+    affinity: some({
+      nodeAffinity: some({
+        requiredDuringSchedulingIgnoredDuringExecution: nodeSelector(),
+        preferredDuringSchedulingIgnoredDuringExecution: z.array(having({ weight: count, preference: nodeTerm() })),
+      }),
+      podAffinity: podAffinity(),
+      podAntiAffinity: podAffinity(),
+    }),
+    hostNetwork: flag,
+    imagePullSecrets: z.array(some({ name: text })),
+    nodeName: text,
+    nodeSelector: labels,
+    overhead: quantities,
+    priority: z.int(),
+    priorityClassName: text,
+    resourceClaims: z.array(some({})),
+    resources,
+    runtimeClassName: text,
+    schedulerName: text,
+    schedulingGates: z.array(some({})),
+    securityContext: securityContext(),
+    serviceAccountName: text,
+    tolerations: tolerations(),
+    topologySpreadConstraints: z.array(
+      some({
+        labelSelector: selector(),
+        matchLabelKeys: texts,
+        minDomains: count,
+        nodeAffinityPolicy: choice('Honor', 'Ignore'),
+        nodeTaintsPolicy: choice('Honor', 'Ignore'),
+      }).extend({
+        maxSkew: z.int().min(1),
+        topologyKey: text,
+        whenUnsatisfiable: choice('DoNotSchedule', 'ScheduleAnyway'),
+      }),
+    ),
+    volumes: z.array(volume()),
+  }).extend({ containers: z.array(container()).min(1) }),
+);
+
+const metadata = once(() =>
+  some({
+    name: text,
+    namespace: text,
+    labels,
+    annotations: labels,
+    ownerReferences: z.array(having({ kind: text, name: text, controller: flag.optional() })),
+  }),
+);
+const template = once(() => having({ metadata: metadata().optional(), spec: podSpecShape() }));
 const strategy = (...types: string[]) =>
   some({
     type: choice('RollingUpdate', ...types),
     rollingUpdate: some({ maxSurge: numberOrPercent, maxUnavailable: numberOrPercent }),
   }).optional();
-const controller = some({ replicas: count, selector }).extend({ template });
-const job = some({ parallelism: count, completions: count, selector }).extend({ template });
-const object = <T extends z.ZodRawShape>(fields: T) => some(fields).extend({ metadata });
-const withSpec = <T extends z.ZodType>(spec: T) => having({ metadata, spec });
-const policyRules = z.array(some({ apiGroups: texts, resources: texts }).extend({ verbs: texts }));
-const binding = object({ subjects: z.array(named) }).extend({ roleRef: named });
+const controller = once(() => some({ replicas: count, selector: selector() }).extend({ template: template() }));
+const job = once(() =>
+  some({ parallelism: count, completions: count, selector: selector() }).extend({ template: template() }),
+);
+const object = <T extends z.ZodRawShape>(fields: T) => some(fields).extend({ metadata: metadata() });
+const withSpec = <T extends z.ZodType>(spec: T) => having({ metadata: metadata(), spec });
+const policyRules = once(() => z.array(some({ apiGroups: texts, resources: texts }).extend({ verbs: texts })));
+const binding = once(() => object({ subjects: z.array(named) }).extend({ roleRef: named }));
 
 /** Keyed by API group and kind, because other groups reuse names such as Service. */
 export const SHAPES = {
-  '/Pod': withSpec(podSpecShape),
-  '/PodTemplate': having({ metadata, template }),
-  '/ReplicationController': withSpec(controller.extend({ selector: labels.optional() })),
-  'apps/Deployment': withSpec(controller.extend({ strategy: strategy('Recreate') })),
-  'apps/DaemonSet': withSpec(controller.extend({ updateStrategy: strategy('OnDelete') })),
-  'apps/ReplicaSet': withSpec(controller),
-  'apps/StatefulSet': withSpec(
-    controller.extend({
-      volumeClaimTemplates: z.array(claimTemplate).optional(),
-      ordinals: some({ start: count }).optional(),
+  '/Pod': () => withSpec(podSpecShape()),
+  '/PodTemplate': () => having({ metadata: metadata(), template: template() }),
+  '/ReplicationController': () => withSpec(controller().extend({ selector: labels.optional() })),
+  'apps/Deployment': () => withSpec(controller().extend({ strategy: strategy('Recreate') })),
+  'apps/DaemonSet': () => withSpec(controller().extend({ updateStrategy: strategy('OnDelete') })),
+  'apps/ReplicaSet': () => withSpec(controller()),
+  'apps/StatefulSet': () =>
+    withSpec(
+      controller().extend({
+        volumeClaimTemplates: z.array(claimTemplate()).optional(),
+        ordinals: some({ start: count }).optional(),
+      }),
+    ),
+  'batch/Job': () => withSpec(job()),
+  'batch/CronJob': () => withSpec(having({ jobTemplate: having({ spec: job() }) })),
+  '/Node': () =>
+    object({
+      spec: some({
+        unschedulable: flag,
+        taints: z.array(having({ key: text, value: text.optional(), effect: choice(...TAINT_EFFECTS) })),
+      }),
+      status: some({ allocatable: quantities, capacity: quantities }),
     }),
-  ),
-  'batch/Job': withSpec(job),
-  'batch/CronJob': withSpec(having({ jobTemplate: having({ spec: job }) })),
-  '/Node': object({
-    spec: some({
-      unschedulable: flag,
-      taints: z.array(having({ key: text, value: text.optional(), effect: choice(...TAINT_EFFECTS) })),
-    }),
-    status: some({ allocatable: quantities, capacity: quantities }),
-  }),
-  '/Namespace': object({}),
-  '/ServiceAccount': object({}),
-  '/ConfigMap': object({ data: labels, binaryData: labels }),
-  '/Service': object({
-    spec: some({
-      type: choice('ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName', ''),
-      externalTrafficPolicy: choice('Cluster', 'Local', ''),
-      loadBalancerClass: text,
-      trafficDistribution: text,
-      selector: labels,
-      clusterIP: text,
-      clusterIPs: texts,
-      ports: z.array(having({ port: count, protocol: text.optional() })),
-    }),
-  }),
-  '/LimitRange': object({
-    spec: some({
-      limits: z.array(
-        some({ type: text, max: quantities, min: quantities, default: quantities, defaultRequest: quantities }),
-      ),
-    }),
-  }),
-  '/ResourceQuota': object({
-    spec: some({
-      hard: quantities,
-      scopes: texts,
-      scopeSelector: some({
-        matchExpressions: z.array(having({ scopeName: text, operator: text, values: texts.optional() })),
+  '/Namespace': () => object({}),
+  '/ServiceAccount': () => object({}),
+  '/ConfigMap': () => object({ data: labels, binaryData: labels }),
+  '/Service': () =>
+    object({
+      spec: some({
+        type: choice('ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName', ''),
+        externalTrafficPolicy: choice('Cluster', 'Local', ''),
+        loadBalancerClass: text,
+        trafficDistribution: text,
+        selector: labels,
+        clusterIP: text,
+        clusterIPs: texts,
+        ports: z.array(having({ port: count, protocol: text.optional() })),
       }),
     }),
-    status: some({ used: quantities }),
-  }),
-  '/PersistentVolumeClaim': object({ spec: claimSpec }),
-  '/PersistentVolume': object({
-    spec: some({
-      accessModes: texts,
-      capacity: quantities,
-      claimRef: some({ namespace: text, name: text, uid: text }),
-      nodeAffinity: some({ required: nodeSelector }),
-      storageClassName: text,
-      volumeMode: text,
+  '/LimitRange': () =>
+    object({
+      spec: some({
+        limits: z.array(
+          some({ type: text, max: quantities, min: quantities, default: quantities, defaultRequest: quantities }),
+        ),
+      }),
     }),
-  }),
-  'storage.k8s.io/StorageClass': object({
-    provisioner: text,
-    volumeBindingMode: text,
-    allowedTopologies: z.array(some({ matchLabelExpressions: z.array(having({ key: text, values: texts })) })),
-  }),
-  'policy/PodDisruptionBudget': object({
-    spec: some({ selector, minAvailable: numberOrPercent, maxUnavailable: numberOrPercent }),
-  }),
-  'autoscaling/HorizontalPodAutoscaler': object({
-    spec: some({
-      scaleTargetRef: having({ kind: text, name: text }),
-      minReplicas: count,
-      maxReplicas: count,
-      targetCPUUtilizationPercentage: count,
-      metrics: z.array(
-        some({ resource: having({ name: text, target: some({ averageUtilization: count }).optional() }) }),
-      ),
+  '/ResourceQuota': () =>
+    object({
+      spec: some({
+        hard: quantities,
+        scopes: texts,
+        scopeSelector: some({
+          matchExpressions: z.array(having({ scopeName: text, operator: text, values: texts.optional() })),
+        }),
+      }),
+      status: some({ used: quantities }),
     }),
-  }),
-  'networking.k8s.io/NetworkPolicy': object({}),
-  'rbac.authorization.k8s.io/Role': object({ rules: policyRules }),
-  'rbac.authorization.k8s.io/ClusterRole': object({ rules: policyRules }),
+  '/PersistentVolumeClaim': () => object({ spec: claimSpec() }),
+  '/PersistentVolume': () =>
+    object({
+      spec: some({
+        accessModes: texts,
+        capacity: quantities,
+        claimRef: some({ namespace: text, name: text, uid: text }),
+        nodeAffinity: some({ required: nodeSelector() }),
+        storageClassName: text,
+        volumeMode: text,
+      }),
+    }),
+  'storage.k8s.io/StorageClass': () =>
+    object({
+      provisioner: text,
+      volumeBindingMode: text,
+      allowedTopologies: z.array(some({ matchLabelExpressions: z.array(having({ key: text, values: texts })) })),
+    }),
+  'policy/PodDisruptionBudget': () =>
+    object({
+      spec: some({ selector: selector(), minAvailable: numberOrPercent, maxUnavailable: numberOrPercent }),
+    }),
+  'autoscaling/HorizontalPodAutoscaler': () =>
+    object({
+      spec: some({
+        scaleTargetRef: having({ kind: text, name: text }),
+        minReplicas: count,
+        maxReplicas: count,
+        targetCPUUtilizationPercentage: count,
+        metrics: z.array(
+          some({ resource: having({ name: text, target: some({ averageUtilization: count }).optional() }) }),
+        ),
+      }),
+    }),
+  'networking.k8s.io/NetworkPolicy': () => object({}),
+  'rbac.authorization.k8s.io/Role': () => object({ rules: policyRules() }),
+  'rbac.authorization.k8s.io/ClusterRole': () => object({ rules: policyRules() }),
   'rbac.authorization.k8s.io/RoleBinding': binding,
   'rbac.authorization.k8s.io/ClusterRoleBinding': binding,
-  'scheduling.k8s.io/PriorityClass': object({ globalDefault: flag }).extend({ value: z.int() }),
-  'node.k8s.io/RuntimeClass': object({
-    overhead: some({ podFixed: quantities }),
-    scheduling: some({ nodeSelector: labels, tolerations }),
-  }),
+  'scheduling.k8s.io/PriorityClass': () => object({ globalDefault: flag }).extend({ value: z.int() }),
+  'node.k8s.io/RuntimeClass': () =>
+    object({
+      overhead: some({ podFixed: quantities }),
+      scheduling: some({ nodeSelector: labels, tolerations: tolerations() }),
+    }),
 };
 
 export type KnownKind = keyof typeof SHAPES;
 /** An object that `readObject` has found no problem in. */
-export type ObjectOf<K extends KnownKind> = KubeObject & z.output<(typeof SHAPES)[K]>;
+export type ObjectOf<K extends KnownKind> = KubeObject & z.output<ReturnType<(typeof SHAPES)[K]>>;
 
-const CUSTOM_WORKLOAD = withSpec(having({ template }));
-const ANY_OBJECT = object({});
+const shapeOfKind = remember((kind) => SHAPES[kind as KnownKind]());
+const customWorkload = once(() => withSpec(having({ template: template() })));
+const anyObject = once(() => object({}));
 
 /** Whether an object of a kind that we do not know holds a pod where a Deployment does. */
 export const isCustomWorkload = (it: KubeObject): boolean =>
   !(groupAndKindOf(it) in SHAPES) && Array.isArray(valueAt(it, ['spec', 'template', 'spec', 'containers']));
 
-export const shapeOf = (it: KubeObject): z.ZodType =>
-  SHAPES[groupAndKindOf(it) as KnownKind] ?? (isCustomWorkload(it) ? CUSTOM_WORKLOAD : ANY_OBJECT);
+export function shapeOf(it: KubeObject): z.ZodType {
+  const kind = groupAndKindOf(it);
+  if (kind in SHAPES) return shapeOfKind(kind);
+  return isCustomWorkload(it) ? customWorkload() : anyObject();
+}

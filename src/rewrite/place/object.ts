@@ -14,14 +14,14 @@ import { type PlaceOptions, placeOptionsSchema, type PlaceSettings } from './sch
 import { isSelected, labelsAt, matchesSelection, titleOf } from './selection';
 
 // Only what is about to be relied on is checked, so that a patch without containers can be placed too.
-const SCHEDULING = podSpecShape.pick({
+const SCHEDULING = podSpecShape().pick({
   nodeSelector: true,
   tolerations: true,
   affinity: true,
   topologySpreadConstraints: true,
   priorityClassName: true,
 });
-const { resources } = podSpecShape.shape;
+const { resources } = podSpecShape().shape;
 const containers = z.array(z.looseObject({ resources })).optional();
 const WITH_RESOURCES = SCHEDULING.extend({ resources, containers, initContainers: containers });
 
