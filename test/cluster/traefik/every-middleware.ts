@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { middleware } from '../../../src/addons/traefik/schema/middlewares';
+import { middlewareSchema } from '../../../src/addons/traefik/schema/middlewares';
 
 const SCALARS = [true, 1, 404, 'admins', '/a', 'http://a.test', '10.0.0.0/8', 'gzip'];
 const SAMPLES = [...SCALARS, ['compress'], ...SCALARS.map((value) => [value]), { 'X-A': 'b' }];
@@ -12,7 +12,7 @@ function sampleOf(schema: z.ZodType): any {
 
 /** One middleware of each kind but `plugin`, with every setting that the schema has. */
 export function everyMiddleware(): Record<string, object> {
-  const kinds = Object.entries(middleware.shape).filter(([kind]) => kind !== 'plugin');
+  const kinds = Object.entries(middlewareSchema().shape).filter(([kind]) => kind !== 'plugin');
   const all = Object.fromEntries(kinds.map(([kind, schema]) => [kind, { [kind]: sampleOf(schema) }]));
   const { includedContentTypes, ...compress } = all.compress!.compress;
   return { ...all, compress: { compress }, included: { compress: { includedContentTypes } } };

@@ -7,7 +7,7 @@ import { acme } from './acme';
 import { dashboard } from './dashboard';
 import { entryPointsShape } from './entry-points';
 import { expose, EXPOSE_CHOICES, service } from './expose';
-import { middleware, middlewareName } from './middlewares';
+import { middlewares } from './middlewares';
 import { plugins } from './plugins';
 import { providers } from './providers';
 import { routingFilesShape } from './routing-files';
@@ -103,8 +103,7 @@ export const traefikSchema = z
     http3: z.boolean().default(false).describe('Also serve HTTP/3, on the HTTPS port over UDP.'),
     acme: acme.optional().describe("Get certificates from Let's Encrypt or another authority. Omitted: no."),
     ...entryPointsShape,
-    middlewares: z
-      .record(middlewareName, middleware)
+    middlewares: middlewares
       .optional()
       .describe('Steps that change or refuse requests, by name. An Ingress names one as `NAME@file`. Omitted: none.'),
     plugins: plugins.optional().describe('Plugins by name, for a middleware to use. Omitted: none.'),

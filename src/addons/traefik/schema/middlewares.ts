@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { ipOrCidr } from '../../../schema/addresses';
+import { deferred } from '../../../schema/deferred';
 import * as field from '../../../schema/fields';
 
 // Traefik's own shapes. They are checked in full, because one unknown key makes Traefik drop every routing file.
 
 const NAME = '[A-Za-z0-9][\\w-]*';
 
-export const middlewareName = field
+const middlewareName = field
   .matching(new RegExp(`^${NAME}$`), 'is not the name of a middleware. Use letters, digits and hyphens.')
   .refine((name) => !name.startsWith('kube-addons-'), 'starts like one of ours. Choose another name.');
 
@@ -19,26 +20,6 @@ export const middlewareReferences = z
   )
   .min(1);
 
-const text = field.line;
-const texts = z.array(text).min(1);
-const flag = z.boolean();
-const amount = z.int().min(0);
-const limit = z.int().min(-1);
-const status = z.int().min(100).max(599);
-const statuses = z
-  .array(z.union([status, field.matching(/^\d{3}(?:-\d{3})?$/, 'is not a status or a range, such as 500-599.')]))
-  .min(1);
-const duration = z.union([
-  amount,
-  field.matching(/^(?:\d+(?:\.\d+)?(?:ns|us|ms|s|m|h))+$/, 'is not a duration, such as 500ms, 10s or 1m.'),
-]);
-// Not a fraction, which Traefik would send with six decimals.
-const headerValues = z.record(
-  field.matching(/^[\w!#$%&'*+.^`|~-]+$/, 'is not the name of a header.'),
-  z.union([text, z.int(), flag]),
-);
-const path = field.line.regex(/^\//, 'is not a path. Start it with a slash.');
-
 /** The settings of one kind: those that it needs, and those that it may have. */
 const settings = <Needed extends z.ZodRawShape, Optional extends z.ZodRawShape>(needed: Needed, optional: Optional) =>
   z.strictObject({ ...needed, ...z.object(optional).partial().shape }).optional();
@@ -46,82 +27,112 @@ const settings = <Needed extends z.ZodRawShape, Optional extends z.ZodRawShape>(
 /** A kind that needs no settings may stand bare, as in `compress:`. */
 const bare = <T extends z.ZodObject>(kind: z.ZodOptional<T>) => field.switchable(kind.unwrap()).optional();
 
-const ipStrategy = settings({}, { depth: amount, excludedIPs: z.array(ipOrCidr).min(1), ipv6Subnet: amount.max(128) });
-const sourceCriterion = settings({}, { ipStrategy, requestHeaderName: text, requestHost: flag });
-const login = settings({ secretName: field.objectName }, { realm: text, removeHeader: flag, headerField: text });
+function kindsOfMiddleware() {
+  const text = field.line;
+  const texts = z.array(text).min(1);
+  const flag = z.boolean();
+  const amount = z.int().min(0);
+  const limit = z.int().min(-1);
+  const status = z.int().min(100).max(599);
+  const statuses = z
+    .array(z.union([status, field.matching(/^\d{3}(?:-\d{3})?$/, 'is not a status or a range, such as 500-599.')]))
+    .min(1);
+  const duration = z.union([
+    amount,
+    field.matching(/^(?:\d+(?:\.\d+)?(?:ns|us|ms|s|m|h))+$/, 'is not a duration, such as 500ms, 10s or 1m.'),
+  ]);
+  // Not a fraction, which Traefik would send with six decimals.
+  const headerValues = z.record(
+    field.matching(/^[\w!#$%&'*+.^`|~-]+$/, 'is not the name of a header.'),
+    z.union([text, z.int(), flag]),
+  );
+  const path = field.line.regex(/^\//, 'is not a path. Start it with a slash.');
 
-// prettier-ignore
-const kinds = {
-  addPrefix: settings({ prefix: path }, {}),
-  basicAuth: login,
-  buffering: settings({}, {
-    maxRequestBodyBytes: amount, memRequestBodyBytes: amount, maxResponseBodyBytes: amount,
-    memResponseBodyBytes: amount, retryExpression: text,
-  }),
-  chain: settings({ middlewares: middlewareReferences }, {}),
-  circuitBreaker: settings({ expression: text }, {
-    checkPeriod: duration, fallbackDuration: duration, recoveryDuration: duration, responseCode: status,
-  }),
-  compress: bare(settings({}, {
-    excludedContentTypes: texts, includedContentTypes: texts, minResponseBodyBytes: amount,
-    encodings: z.array(z.enum(['gzip', 'br', 'zstd'])).min(1), defaultEncoding: z.enum(['gzip', 'br', 'zstd']),
-  })),
-  contentType: bare(settings({}, {})),
-  digestAuth: login,
-  errors: settings({ status: statuses, service: text }, { query: text }),
-  forwardAuth: settings({ address: field.matching(/^https?:\/\/\S+$/, 'is not a URL, such as http://auth.sso/check.') }, {
-    tls: settings({}, { ca: field.text, cert: text, key: text, insecureSkipVerify: flag }),
-    trustForwardHeader: flag, authResponseHeaders: texts, authResponseHeadersRegex: text, authRequestHeaders: texts,
-    addAuthCookiesToResponse: texts, headerField: text, forwardBody: flag, maxBodySize: limit,
-    maxResponseBodySize: limit, preserveLocationHeader: flag, preserveRequestMethod: flag, authSigninURL: text,
-  }),
-  grpcWeb: settings({}, { allowOrigins: texts }),
-  headers: settings({}, {
-    customRequestHeaders: headerValues, customResponseHeaders: headerValues,
-    accessControlAllowCredentials: flag, accessControlAllowHeaders: texts, accessControlAllowMethods: texts,
-    accessControlAllowOriginList: texts, accessControlAllowOriginListRegex: texts, accessControlExposeHeaders: texts,
-    accessControlMaxAge: amount, addVaryHeader: flag, allowedHosts: texts, hostsProxyHeaders: texts,
-    sslProxyHeaders: headerValues, stsSeconds: amount, stsIncludeSubdomains: flag, stsPreload: flag,
-    forceSTSHeader: flag, frameDeny: flag, customFrameOptionsValue: text, contentTypeNosniff: flag,
-    browserXssFilter: flag, customBrowserXSSValue: text, contentSecurityPolicy: text,
-    contentSecurityPolicyReportOnly: text, referrerPolicy: text, permissionsPolicy: text,
-  }),
-  inFlightReq: settings({ amount: amount.min(1) }, { sourceCriterion }),
-  ipAllowList: settings({ sourceRange: z.array(ipOrCidr).min(1) }, { ipStrategy, rejectStatusCode: status }),
-  plugin: z.record(text, z.record(z.string(), z.union([z.string(), z.unknown()]))).optional(),
-  rateLimit: settings({ average: amount }, { period: duration, burst: amount, sourceCriterion }),
-  redirectRegex: settings({ regex: text, replacement: text }, { permanent: flag }),
-  redirectScheme: settings({ scheme: text }, {
-    port: z.union([field.port, field.matching(/^\d+$/, 'is not a port.')]), permanent: flag,
-  }),
-  replacePath: settings({ path }, {}),
-  replacePathRegex: settings({ regex: text, replacement: text }, {}),
-  retry: settings({ attempts: amount.min(1) }, {
-    initialInterval: duration, timeout: duration, maxRequestBodyBytes: limit, status: statuses,
-    disableRetryOnNetworkError: flag, retryNonIdempotentMethod: flag,
-  }),
-  stripPrefix: settings({ prefixes: z.array(path).min(1) }, {}),
-  stripPrefixRegex: settings({ regex: texts }, {}),
-};
+  const ipStrategy = settings(
+    {},
+    { depth: amount, excludedIPs: z.array(ipOrCidr).min(1), ipv6Subnet: amount.max(128) },
+  );
+  const sourceCriterion = settings({}, { ipStrategy, requestHeaderName: text, requestHost: flag });
+  const login = settings({ secretName: field.objectName }, { realm: text, removeHeader: flag, headerField: text });
 
-export const middleware = z
-  .strictObject(kinds, {
-    error: (issue) =>
-      issue.code === 'unrecognized_keys' && /^ipwhitelist$/i.test(issue.keys.join())
-        ? 'Traefik 3 calls it ipAllowList.'
-        : undefined,
-  })
-  .refine((it) => Object.values(it).filter(Boolean).length === 1, {
-    message:
-      'must have exactly one kind. Write {} for a kind with no settings, as in compress: {}, and a chain for several.',
-    // A misspelt kind has its own message.
-    when: ({ issues }) => issues.length === 0,
-  })
-  .meta({
-    id: 'MiddlewareProps',
-    description:
-      `One HTTP middleware, with Traefik's own settings under one of these keys: ${Object.keys(kinds).join(', ')}. ` +
-      'Unlike in Traefik, basicAuth and digestAuth take `secretName`, a Secret with the key `users`.',
-  });
+  // prettier-ignore
+  return {
+    addPrefix: settings({ prefix: path }, {}),
+    basicAuth: login,
+    buffering: settings({}, {
+      maxRequestBodyBytes: amount, memRequestBodyBytes: amount, maxResponseBodyBytes: amount,
+      memResponseBodyBytes: amount, retryExpression: text,
+    }),
+    chain: settings({ middlewares: middlewareReferences }, {}),
+    circuitBreaker: settings({ expression: text }, {
+      checkPeriod: duration, fallbackDuration: duration, recoveryDuration: duration, responseCode: status,
+    }),
+    compress: bare(settings({}, {
+      excludedContentTypes: texts, includedContentTypes: texts, minResponseBodyBytes: amount,
+      encodings: z.array(z.enum(['gzip', 'br', 'zstd'])).min(1), defaultEncoding: z.enum(['gzip', 'br', 'zstd']),
+    })),
+    contentType: bare(settings({}, {})),
+    digestAuth: login,
+    errors: settings({ status: statuses, service: text }, { query: text }),
+    forwardAuth: settings({ address: field.matching(/^https?:\/\/\S+$/, 'is not a URL, such as http://auth.sso/check.') }, {
+      tls: settings({}, { ca: field.text, cert: text, key: text, insecureSkipVerify: flag }),
+      trustForwardHeader: flag, authResponseHeaders: texts, authResponseHeadersRegex: text, authRequestHeaders: texts,
+      addAuthCookiesToResponse: texts, headerField: text, forwardBody: flag, maxBodySize: limit,
+      maxResponseBodySize: limit, preserveLocationHeader: flag, preserveRequestMethod: flag, authSigninURL: text,
+    }),
+    grpcWeb: settings({}, { allowOrigins: texts }),
+    headers: settings({}, {
+      customRequestHeaders: headerValues, customResponseHeaders: headerValues,
+      accessControlAllowCredentials: flag, accessControlAllowHeaders: texts, accessControlAllowMethods: texts,
+      accessControlAllowOriginList: texts, accessControlAllowOriginListRegex: texts, accessControlExposeHeaders: texts,
+      accessControlMaxAge: amount, addVaryHeader: flag, allowedHosts: texts, hostsProxyHeaders: texts,
+      sslProxyHeaders: headerValues, stsSeconds: amount, stsIncludeSubdomains: flag, stsPreload: flag,
+      forceSTSHeader: flag, frameDeny: flag, customFrameOptionsValue: text, contentTypeNosniff: flag,
+      browserXssFilter: flag, customBrowserXSSValue: text, contentSecurityPolicy: text,
+      contentSecurityPolicyReportOnly: text, referrerPolicy: text, permissionsPolicy: text,
+    }),
+    inFlightReq: settings({ amount: amount.min(1) }, { sourceCriterion }),
+    ipAllowList: settings({ sourceRange: z.array(ipOrCidr).min(1) }, { ipStrategy, rejectStatusCode: status }),
+    plugin: z.record(text, z.record(z.string(), z.union([z.string(), z.unknown()]))).optional(),
+    rateLimit: settings({ average: amount }, { period: duration, burst: amount, sourceCriterion }),
+    redirectRegex: settings({ regex: text, replacement: text }, { permanent: flag }),
+    redirectScheme: settings({ scheme: text }, {
+      port: z.union([field.port, field.matching(/^\d+$/, 'is not a port.')]), permanent: flag,
+    }),
+    replacePath: settings({ path }, {}),
+    replacePathRegex: settings({ regex: text, replacement: text }, {}),
+    retry: settings({ attempts: amount.min(1) }, {
+      initialInterval: duration, timeout: duration, maxRequestBodyBytes: limit, status: statuses,
+      disableRetryOnNetworkError: flag, retryNonIdempotentMethod: flag,
+    }),
+    stripPrefix: settings({ prefixes: z.array(path).min(1) }, {}),
+    stripPrefixRegex: settings({ regex: texts }, {}),
+  };
+}
 
-export type Middleware = z.output<typeof middleware>;
+export function middlewareSchema() {
+  const kinds = kindsOfMiddleware();
+  return z
+    .strictObject(kinds, {
+      error: (issue) =>
+        issue.code === 'unrecognized_keys' && /^ipwhitelist$/i.test(issue.keys.join())
+          ? 'Traefik 3 calls it ipAllowList.'
+          : undefined,
+    })
+    .refine((it) => Object.values(it).filter(Boolean).length === 1, {
+      message:
+        'must have exactly one kind. Write {} for a kind with no settings, as in compress: {}, and a chain for several.',
+      // A misspelt kind has its own message.
+      when: ({ issues }) => issues.length === 0,
+    })
+    .meta({
+      id: 'MiddlewareProps',
+      description:
+        `One HTTP middleware, with Traefik's own settings under one of these keys: ${Object.keys(kinds).join(', ')}. ` +
+        'Unlike in Traefik, basicAuth and digestAuth take `secretName`, a Secret with the key `users`.',
+    });
+}
+
+export const middlewares = deferred(() => z.record(middlewareName, middlewareSchema()));
+
+export type Middleware = z.output<ReturnType<typeof middlewareSchema>>;

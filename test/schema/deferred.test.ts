@@ -1,0 +1,30 @@
+import * as z from 'zod';
+import { deferred } from '../../src/schema/deferred';
+import { fieldsOf } from '../../src/schema/shapes';
+import { tryParse } from '../../src/schema/validate';
+
+const settings = () => z.strictObject({ port: z.int().default(53), name: z.string() }).meta({ id: 'Settings' });
+const holding = (schema: z.ZodType) => z.strictObject({ feature: schema.optional().describe('A feature.') });
+
+test('a deferred schema is built once, and only for a value', () => {
+  const make = jest.fn(settings);
+  const schema = holding(deferred(make));
+  expect(schema.parse({})).toEqual({});
+  expect(make).not.toHaveBeenCalled();
+
+  for (const name of ['a', 'b']) expect(schema.parse({ feature: { name } })).toEqual({ feature: { name, port: 53 } });
+  expect(make).toHaveBeenCalledTimes(1);
+});
+
+test.each([{ feature: {} }, { feature: 1 }, { feature: { name: 'a', prot: 1 } }, { port: 1 }])(
+  'it explains %j as the schema itself does',
+  (input) => {
+    const { problems } = tryParse(holding(deferred(settings)), input);
+    expect(problems).toHaveLength(1);
+    expect(problems).toEqual(tryParse(holding(settings()), input).problems);
+  },
+);
+
+test('its keys can be listed', () => {
+  expect(fieldsOf(deferred(settings)).map(([key]) => key)).toEqual(['port', 'name']);
+});
