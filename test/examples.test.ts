@@ -66,7 +66,7 @@ it('kubectl: gives a file for each add-on, without a warning', () => {
 });
 
 it.each([
-  ['one-node', ['cp1'], [expect.stringContaining('leaves a gap')]],
+  ['one-node', ['cp1'], [expect.stringContaining('causes downtime')]],
   ['ha-control-plane', ['cp1', 'cp2', 'cp3'], []],
 ])('%s: fits its nodes, with a pod of each add-on for each of %j', (example, eligibleNodes, warnings) => {
   const { folder, npmRun } = projectOf(example);

@@ -25,7 +25,7 @@ export function defineAddon<Input = never, Settings = undefined>(
   const { name, image, kind } = parse(specSchema, spec);
   const key = camelCase(name);
   if (RESERVED_KEYS.includes(key)) {
-    refuse('invalid-definition', `${name} has a meaning in kube-addons already. Choose another.`, { path: ['name'] });
+    refuse('invalid-definition', `${name} is a name that kube-addons reserves. Choose another.`, { path: ['name'] });
   }
   const description: AddonDescription<DefinedSettings> = {
     id: name,

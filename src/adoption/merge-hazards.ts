@@ -47,7 +47,7 @@ function userOf(live: LiveWorkload, ours: PodSpec, { notCarried }: Draft): Opera
   }
   if (runAsUser !== undefined || runAsNonRoot) return [];
   notCarried.push(
-    `${titleOf(live.object)} takes our user, ${ours.securityContext?.runAsUser}, in place of the image's. It must be able to read what you mount.`,
+    `${titleOf(live.object)} will run as user ${ours.securityContext?.runAsUser}, in place of the image's user. That user must be able to read what you mount.`,
   );
   return [];
 }

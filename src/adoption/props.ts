@@ -14,7 +14,7 @@ export function identityProps({ object, namespace }: LiveServer): Props {
     object.spec.selector.matchLabels ??
     refuse(
       'selector-by-expressions',
-      `${titleOf(object)} selects its pods only by expressions, which ours cannot. Write a config for a second one beside it instead.`,
+      `${titleOf(object)} selects its pods only with matchExpressions, and kube-addons needs matchLabels. Write a config for a second one beside it instead.`,
     );
   return { name: object.metadata.name, namespace, selector };
 }

@@ -33,7 +33,8 @@ export function setAddonDefaults(scope: IConstruct, defaults: AddonDefaults): vo
     if (DEFAULTS.has(scope))
       refuse('conflicting-props', 'This scope has add-on defaults already. Give them all in one call.');
     const reader = READERS.get(scope);
-    if (reader !== undefined) refuse('no-effect', `setAddonDefaults comes too late for ${reader}. Call it first.`);
+    if (reader !== undefined)
+      refuse('no-effect', `setAddonDefaults comes too late for ${reader}, which already exists. Call it first.`);
   });
   DEFAULTS.set(scope, plainCopy(defaults));
 }

@@ -95,7 +95,7 @@ export function renderConstruct(
       diagnostics.error(
         'duplicate-object',
         ['createNamespace'],
-        'would generate the Namespace that you gave a second time. Remove it.',
+        'would generate a second copy of the Namespace that you gave. Remove it.',
       );
     }
     checkText(roles, input, chart, diagnostics);

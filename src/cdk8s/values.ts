@@ -54,7 +54,8 @@ export function toPlainProps(props: unknown, diagnostics: Diagnostics): { plain:
   const references: Reference[] = [];
   const convert = (value: unknown, path: Path): unknown => {
     if (typeof value !== 'object' || value === null) return value;
-    if (path.length > DEEPEST) refuse('over-limit', 'holds itself. Give plain values.', { path: path.slice(0, 1) });
+    if (path.length > DEEPEST)
+      refuse('over-limit', 'has a circular reference. Give plain values.', { path: path.slice(0, 1) });
     if (Array.isArray(value)) return value.map((item, index) => convert(item, [...path, index]));
     if (!isRecord(value)) return value;
 

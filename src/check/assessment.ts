@@ -48,7 +48,7 @@ export function assess(facts: Facts, bounds: Bounds, shortages: Shortages): Asse
   if (mayEvict) {
     uncertainties.push({
       path: [...workload.path, 'priorityClassName'],
-      reason: 'it fits only by preemption, and whether that makes enough room cannot be told',
+      reason: 'it fits only by preemption, which may not make enough room',
       remedy: 'Make room for it, so that nothing has to be evicted.',
     });
   }

@@ -15,7 +15,7 @@ function emptinessOf({ input, live }: Inventory): Problem[] {
   const hasRoom = nodes.some(({ status }) => status?.allocatable ?? status?.capacity);
   const messages = [
     input.all().length === 0 &&
-      'There is nothing to check: the manifests hold no object. If a command made them, see whether it failed.',
+      'There is nothing to check: the manifests hold no object. If a command made them, check whether it failed.',
     nodes.length === 0 && 'The snapshot has no nodes. Include the output of: kubectl get nodes -o json',
     nodes.length > 0 &&
       !hasRoom &&
@@ -52,7 +52,7 @@ function notesOn({ inventory, assessments }: Analysis): string[] {
   return [
     !hasWorkloads && 'The manifests hold no built-in workload.',
     !!snapshot.denied?.length &&
-      `You may not read these, so nothing was checked against them: ${snapshot.denied.join(', ')}.`,
+      `You have no permission to read these, so nothing was checked against them: ${snapshot.denied.join(', ')}.`,
     missing.length > 0 && `Not in the snapshot, and so not considered: ${missing.join(', ')}.`,
     newer.length > 0 &&
       `These use an operator or another value that is newer than this kube-addons, and may be misjudged: ${listed(newer.map(titleOf))}.`,

@@ -60,7 +60,7 @@ export class Ignored {
       this.problems.push({
         ...place,
         id: 'unknown-rule',
-        message: `${rule} is not a rule. ${suggest(rule, RULE_IDS)}`,
+        message: `${rule} is not a rule. ${suggest(rule, RULE_IDS, 'docs/check-rules.md lists the rules.')}`,
       });
   }
 }

@@ -139,7 +139,7 @@ export class Quotas {
     });
     if (unstated[0]) {
       const message = `Its pods will be refused: the ResourceQuota ${unstated[0].quota.metadata.name} needs every container to state ${unstated.map(({ name }) => name).join(', ')}.`;
-      const remedy = 'State them, or add a LimitRange with defaults.';
+      const remedy = 'Set them on every container, or add a LimitRange with defaults.';
       return [
         { ...place, passing: 0, message, remedy, setting: ['resources.qos', 'to guaranteed, which states them all'] },
       ];

@@ -29,7 +29,7 @@ export const PER_POD_LABELS = [
   'apps.kubernetes.io/pod-index',
   'batch.kubernetes.io/job-completion-index',
 ];
-export const BY_HAND = 'Make sure of it yourself, then ignore the rule not-modelled.';
+export const BY_HAND = 'Check this yourself, then ignore the rule not-modelled.';
 
 const needsNamespaceLabels = ({ namespaceSelector }: Term): boolean =>
   keysOf(namespaceSelector).some((key) => key !== NAMESPACE_NAME_LABEL);

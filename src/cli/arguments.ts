@@ -7,12 +7,16 @@ type Parsed<T extends Options> = ReturnType<typeof parseArgs<{ options: T; allow
 
 export function parseArguments<const T extends Options>(args: string[], options: T): Parsed<T> {
   const flags = [...Object.keys(options), 'help'].map((name) => `--${name}`);
-  const unknown = parseArgs({ args, options, strict: false, tokens: true }).tokens.flatMap((token) =>
-    token.kind === 'option' && !Object.hasOwn(options, token.name)
-      ? [{ id: 'usage', path: [], message: `${token.rawName} is not an option. ${suggest(token.rawName, flags)}` }]
-      : [],
-  );
-  throwIfAny(unknown);
+  const messages = parseArgs({ args, options, strict: false, tokens: true }).tokens.flatMap((token) => {
+    if (token.kind !== 'option') return [];
+    const { name, rawName, value } = token;
+    if (!Object.hasOwn(options, name)) return `${rawName} is not an option. ${suggest(rawName, flags)}`;
+    if (options[name]?.type === 'boolean')
+      return value === undefined ? [] : `${rawName} takes no value. Give it alone.`;
+    const isMissing = value === undefined || (!token.inlineValue && value.startsWith('--'));
+    return isMissing ? `${rawName} needs a value. Write ${rawName} VALUE; --help says which.` : [];
+  });
+  throwIfAny(messages.map((message) => ({ id: 'usage', path: [], message })));
   try {
     return parseArgs({ args, options, allowPositionals: true });
   } catch (error) {

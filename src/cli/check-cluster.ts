@@ -57,7 +57,10 @@ class LiveCluster implements Snapshot {
     const { output, isForbidden } = await this.get([resources, '-A', '-o', 'json']);
     if (!isForbidden) return this.add(output, ...kinds.map(([, kind]) => kind));
     if (resources === 'nodes')
-      refuse('forbidden', 'You may not list nodes, and nothing can be checked without them. Ask for that permission.');
+      refuse(
+        'forbidden',
+        'You have no permission to list nodes, and nothing can be checked without them. Ask for that permission.',
+      );
     if (kinds.length === 1) this.denied.push(resources);
     else for (const kind of kinds) await this.list([kind]);
   }

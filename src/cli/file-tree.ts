@@ -74,7 +74,7 @@ export function findFiles(paths: readonly string[], wanted: 'sources' | 'manifes
           id: 'file-error',
           file: name,
           path: [],
-          message: 'is not a file or a folder. Give a pipe as -.',
+          message: 'is not a file or a folder. To read a pipe, send it to standard input and give - as the file.',
         });
     } catch (error) {
       fail(name, error);
@@ -94,7 +94,7 @@ export function findFiles(paths: readonly string[], wanted: 'sources' | 'manifes
       }
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
-      if (code === 'ENOENT' || code === 'ELOOP') warn('is a symlink that leads nowhere. Mend it or remove it.');
+      if (code === 'ENOENT' || code === 'ELOOP') warn('is a symlink that leads nowhere. Fix it or remove it.');
       else fail(name, error);
     }
   }

@@ -17,11 +17,11 @@ const COMMANDS = new Map<string, () => Command>([
 const USAGE = `Usage: kube-addons COMMAND [OPTIONS]
 
   synth     Turn addons.yaml into manifests for kubectl
-  init      Print a config that fits a cluster and keeps its DNS as it is
+  init      Print a config that takes over a cluster's CoreDNS or Traefik
   check     Say where manifests' pods can run, and what will go wrong
-  status    Say whether the running add-ons are well, and what to do if not
+  status    Say whether the running add-ons are healthy, and what to do if not
   place     Add control plane placement to any manifests
-  migrate   Move manifests from the old role key to the new
+  migrate   Move manifests from the old node role key to the new one
 
 kube-addons COMMAND --help explains each. Nothing is ever written to a cluster.
 Exit codes: 0 fine, 1 findings, 2 bad input or usage.

@@ -22,7 +22,7 @@ function manifestsIn(folder: string, io: Io): string[] {
   }
   throwIfAny(errors);
   for (const file of paths.filter(isKustomization)) {
-    const message = `is not applied, so its namespace and patches do not count. ${pipeIn('kubectl kustomize')}`;
+    const message = `is not built, so its namespace and patches are ignored. ${pipeIn('kubectl kustomize')}`;
     warnings.push({ id: 'not-rendered', file, path: [], message });
   }
   printWarnings(warnings.map(formatProblem), io);

@@ -20,7 +20,7 @@ export function readIfAffected({ name, realPath }: FoundFile): Result<FileText |
     if (!mentionsOldRole(bytes.toString('latin1').replaceAll('\0', ''))) return { value: undefined };
     const text = decode(bytes, name).value?.text;
     if (text && !text.includes('\0')) return { value: { text, encoding: encodingOf(bytes) } };
-    const message = 'has the old role key, but is not UTF-8 text. If it is text, save it as UTF-8.';
+    const message = 'has the old node role key, but is not UTF-8 text. If it is text, save it as UTF-8.';
     return { problems: [{ id: 'wrong-encoding', file: name, path: [], message }] };
   } catch (error) {
     return { problems: [fileProblem(name, error)] };
@@ -35,9 +35,9 @@ export async function writeBack({ name, realPath }: FoundFile, { text, encoding 
     return [];
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    const fix = code === 'EACCES' ? "Check its folder's permissions." : 'Mend that and run again.';
+    const fix = code === 'EACCES' ? "Check its folder's permissions." : 'Fix that and run again.';
     return [
-      { id: 'file-error', file: name, path: [], message: `could not be written (${code}), and is as it was. ${fix}` },
+      { id: 'file-error', file: name, path: [], message: `could not be written (${code}), and is unchanged. ${fix}` },
     ];
   }
 }

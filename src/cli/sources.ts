@@ -11,7 +11,7 @@ const FILE_ERRORS: Record<string, string> = {
   EISDIR: 'is a folder. Name a file.',
   ENOTDIR: 'has a file where a folder should be. Check the path.',
   EEXIST: 'is a file. Name a folder.',
-  EACCES: 'is not open to you. Check its permissions.',
+  EACCES: 'cannot be opened: permission denied. Check its permissions.',
 };
 
 /** The cause and the fix of a failed file operation. */

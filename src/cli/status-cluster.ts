@@ -70,7 +70,7 @@ async function readLive(flags: SnapshotFlags, config: Read['wanted'], io: Io): P
   const { logs, notes } = await readLogs(objects, flags, io);
   const denied =
     own.deniedKinds.length > 0
-      ? [`You may not list these kinds, so they were not compared: ${own.deniedKinds.join(', ')}.`]
+      ? [`You have no permission to list these kinds, so they were not compared: ${own.deniedKinds.join(', ')}.`]
       : [];
   const otherContents = await readOtherContents(config ? findLeftovers(config, objects) : [], flags, io);
   return { snapshot, wanted, logs, otherContents, notes: [...denied, ...notes] };

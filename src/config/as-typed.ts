@@ -64,7 +64,7 @@ export function asTyped(
         problems.push({
           id: 'wrong-type',
           path: [...path, key],
-          message: 'is how YAML reads a key here that was meant as text. Put it in quotes.',
+          message: 'is not the key that you typed: YAML did not read it as text. Put it in quotes.',
         });
       }
       if (nullRemovesEntries && isSpelledNull(child, [...path, key])) return [key, undefined];

@@ -55,7 +55,7 @@ function onlyDocumentOf(source: Source): YamlDocument {
     refuse('not-a-config', message, { file });
   }
   if (second) {
-    const message = 'starts a second document, and a config is one. Remove the --- before it.';
+    const message = 'starts a second document, and a config must be one document. Remove the --- before it.';
     refuse('not-a-config', message, { file, line: second.lineAt([]) });
   }
   return document;

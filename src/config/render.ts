@@ -59,7 +59,7 @@ function checkSharedPlacement(config: unknown, addons: readonly RenderedAddon[],
       diagnostics.warn(
         'no-effect',
         ['placement', key],
-        `reaches no add-on, because ${own} replaces it. Remove one of them.`,
+        `applies to no add-on, because ${own} replaces it. Remove one of them.`,
       );
     }
   }

@@ -73,18 +73,22 @@ function withOwnObjects(context: DefinedContext, { objects = {} }: Parts, ours: 
       ? 'namespace'
       : Object.entries(roles).find(([, it]) => it && identityOf(it) === identityOf(own))?.[0];
     if (ours[role] || role === 'namespace')
-      blameDefinition(context, ['objects', role], 'is a role of ours. Choose another.');
+      blameDefinition(
+        context,
+        ['objects', role],
+        'is the key of an object that kube-addons generates. Choose another key.',
+      );
     else if (podTemplatePath(object)) {
       blameDefinition(
         context,
         ['objects', role],
-        'holds pods, which placement would not reach. Define an add-on for them.',
+        'has a pod template, which would get no placement. Define a separate add-on for it.',
       );
     } else if (twin) {
       blameDefinition(
         context,
         ['objects', role],
-        `is the same ${object.kind} as the role ${twin}. Rename it, or patch that one.`,
+        `is the same ${object.kind} as the object with the key ${twin}. Rename it, or patch that one.`,
       );
     } else roles[role] = own;
   }

@@ -70,7 +70,7 @@ function* portMistakes({ containers, hostNetwork }: PodSpec): Generator<Mistake>
         yield {
           ...place,
           cause: `${user} and ${users.get(claim)} both use ${claim}.`,
-          remedy: 'Choose another for one.',
+          remedy: 'Change one of the two ports.',
         };
       }
       users.set(claim, user);
@@ -125,4 +125,4 @@ export function podMistakes(
 
 /** Holds for a Deployment on host ports that can use more nodes than it has replicas. */
 export const MOVING_HOST_PORTS =
-  'pods on host ports can land on any node, so the addresses that serve move when they do.';
+  'pods on host ports can land on any node, so the addresses that clients must use change when a pod moves.';

@@ -23,7 +23,7 @@ function parseJson(source: Source, { text }: Piece): unknown[] | undefined {
   } catch {
     // A small text goes on to the YAML parser, which reads more and names the line.
     if (text.length <= LIMITS.bytesWithLines) return undefined;
-    return refuse('invalid-yaml', 'is not valid JSON. See whether it was cut off, and save it again.', {
+    return refuse('invalid-yaml', 'is not valid JSON. Check whether it was cut off, and save it again.', {
       file: source.name,
     });
   }

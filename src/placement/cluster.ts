@@ -14,7 +14,7 @@ export const clusterSchema = z
       .enum(DISTRIBUTION_NAMES)
       .optional()
       .describe(
-        "Decides role labels, taints, reserved ports, and the names and address of the cluster's DNS. " +
+        "Decides node role labels, taints, reserved ports, and the names and address of the cluster's DNS. " +
           'Omitted: upstream conventions, and no DNS address.',
       ),
     kubernetesVersion: version

@@ -15,12 +15,10 @@ export const placementSchema = z
           'only there. `avoid` stays off them even where they have no taint. Omitted, or `default`: none of these.',
       ),
     nodeSelector: labels.optional().describe('Labels that a node must also have. Omitted: no further condition.'),
-    tolerations: z.array(toleration).optional().describe('Added to the tolerations of the mode. Omitted: none more.'),
+    tolerations: z.array(toleration).optional().describe('Added to those of `controlPlane`. Omitted: none.'),
     affinity: affinity
       .optional()
-      .describe(
-        'Added to the affinity of the mode, whose condition joins each of your node terms. Omitted: none more.',
-      ),
+      .describe('Added to that of `controlPlane`, whose condition is added to each of your node terms. Omitted: none.'),
     spread: z
       .enum(['prefer', 'require', 'none'])
       .optional()

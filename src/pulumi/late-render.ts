@@ -43,7 +43,7 @@ export class LateRender {
     const object = complete.roles[role];
     if (!complete.isKnownAt([role]) || (object && isDeepStrictEqual(used.roles[role], object))) return;
     const notAwaited = used.inputs.filter(({ settled }) => !settled);
-    const cause = `its value has changed the object ${role}, which was declared without it`;
+    const cause = `its value changes the resource ${role}, which was declared before that value was known`;
     this.failOn(plainValueNeeded(object ? notAwaited : used.inputs, cause));
   }
 

@@ -43,7 +43,7 @@ export class PartialRender {
       const inconclusive = this.unknown.filter(({ isInconclusive }) => isInconclusive);
       return plainValueNeeded(
         inputsOf(inconclusive.length > 0 ? inconclusive : this.unknown),
-        'is needed to make sense of the other props',
+        'is needed to validate the other props',
       );
     }
     const deciding = this.unknown.filter(({ withStandIns }) => {

@@ -128,7 +128,7 @@ export function placeWorkloads(options: PlaceOptions): pulumi.ResourceTransform 
     const { type, name, props, opts } = args;
     const header = headerOf(type);
     if (type === 'kubernetes:helm.sh/v3:Release' && !settings.names && !settings.labels) {
-      const message = `the Helm Release ${name} was not placed: Helm makes its objects out of Pulumi's sight. Use a helm.v4.Chart, or the chart's values.`;
+      const message = `the Helm Release ${name} was not placed: Helm creates its objects, and Pulumi cannot change them. Use a helm.v4.Chart, or the chart's values.`;
       reporter.warn([{ id: 'helm-release-not-placed', path: [], message }]);
     }
     if (!header || header.apiVersion.startsWith('helm.sh/')) return undefined;

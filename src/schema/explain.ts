@@ -57,8 +57,13 @@ export function suggest(word: string, choices: readonly string[], otherwise = 'C
 
 const takesKey = (schema: Schema, key: string): boolean => fieldsOf(schema).some(([name]) => name === key);
 
+// Who writes traefik.port hardly means the dashboard's, though only that has a key of this name.
+const TOO_GENERAL = ['port', 'host'];
+
 const pathsBelow = (schema: Schema, key: string): string[] =>
-  fieldsOf(schema).flatMap(([home, field]) => (takesKey(field, key) ? [`${home}.${key}`] : []));
+  fieldsOf(schema).flatMap(([home, field]) =>
+    takesKey(field, key) && !TOO_GENERAL.includes(key) ? [`${home}.${key}`] : [],
+  );
 
 /** A key that belongs one level down, up or across is no typo, however like another it looks. */
 function suggestKey(key: string, schema: Schema, parent: Schema | undefined): string {
@@ -81,7 +86,7 @@ function rightForm(expected: string, input: unknown, schema: Schema | undefined)
   const quoted = { number: /^-?\d+(?:\.\d+)?$/, int: /^-?\d+$/, boolean: /^(?:true|false)$/ }[expected];
   if (typeof input === 'string' && quoted?.test(input)) return ' Remove the quotes.';
   if (expected !== 'object' || !schema || typeof input === 'object') return '';
-  if (typeof input === 'boolean') return ' Write {} for the defaults, or remove the key to go without.';
+  if (typeof input === 'boolean') return ' Write {} for the defaults, or remove the key.';
   const fields = fieldsOf(schema);
   const home = fields.find(([, field]) =>
     choicesOf(field).some((it) => it.type === 'enum' && Object.hasOwn(it.entries, String(input))),

@@ -17,7 +17,7 @@ export interface AcmeDnsProps {
   /** Traefik's code for your DNS provider, such as `cloudflare` or `route53`. */
   readonly provider: string;
   /**
-   * A Secret whose keys are the provider's variables.
+   * A Secret with the provider's environment variables.
    * @defaultValue they come from `env` or the pod's identity.
    */
   readonly secretName?: string;
@@ -35,7 +35,7 @@ export interface AcmeDnsProps {
 
 export interface AcmeProps {
   /**
-   * The contact of your account with the authority.
+   * The contact address of your ACME account.
    * @defaultValue none.
    */
   readonly email?: string;
@@ -71,7 +71,7 @@ export interface AcmeProps {
   readonly server?: string;
   /**
    * A Secret whose `ca.crt` signed that server's own certificate.
-   * @defaultValue the image's roots.
+   * @defaultValue the image's CAs.
    */
   readonly caSecretName?: string;
   /** Where the account and the certificates are kept. */
@@ -80,12 +80,12 @@ export interface AcmeProps {
 
 export interface AcmeStorageProps {
   /**
-   * Of the claim that is generated.
+   * The generated claim's size.
    * @defaultValue 1Gi.
    */
   readonly size?: string | number;
   /**
-   * Of the claim that is generated.
+   * The generated claim's class.
    * @defaultValue the cluster's default.
    */
   readonly storageClassName?: string;
@@ -157,7 +157,7 @@ export interface AddonCommonProps {
    */
   readonly failoverSeconds?: number;
   /**
-   * JSON Patch operations for each object, by its role, such as `workload`. They run last.
+   * JSON Patch operations by the object's key (its role), such as `workload`. They run last.
    * @defaultValue none.
    */
   readonly patch?: Readonly<Record<string, readonly PatchOperation[]>>;
@@ -192,7 +192,7 @@ export interface AddonCommonProps {
    */
   readonly networkPolicy?: boolean | NetworkPolicyProps;
   /**
-   * More variables for the server. One of ours with the same name gives way.
+   * More environment variables. Each replaces ours of the same name.
    * @defaultValue none.
    */
   readonly env?: readonly EnvVar[];
@@ -326,14 +326,14 @@ export interface CacheProps {
   readonly servfailSeconds?: number;
   /**
    * Never cache the cluster's own names. Needs 1.9.4.
-   * @defaultValue do.
+   * @defaultValue they are cached.
    */
   readonly skipClusterDomain?: boolean;
 }
 
 export interface ClusterProps {
   /**
-   * Decides role labels, taints, reserved ports, and the names and address of the cluster's DNS.
+   * Decides node role labels, taints, reserved ports, and the names and address of the cluster's DNS.
    * @defaultValue upstream conventions, and no DNS address.
    */
   readonly distribution?:
@@ -448,7 +448,7 @@ export interface CoreDnsProps {
    */
   readonly failoverSeconds?: number;
   /**
-   * JSON Patch operations for each object, by its role, such as `workload`. They run last.
+   * JSON Patch operations by the object's key (its role), such as `workload`. They run last.
    * @defaultValue none.
    */
   readonly patch?: Readonly<Record<string, readonly PatchOperation[]>>;
@@ -483,7 +483,7 @@ export interface CoreDnsProps {
    */
   readonly networkPolicy?: boolean | NetworkPolicyProps;
   /**
-   * More variables for the server. One of ours with the same name gives way.
+   * More environment variables. Each replaces ours of the same name.
    * @defaultValue none.
    */
   readonly env?: readonly EnvVar[];
@@ -535,7 +535,7 @@ export interface CoreDnsProps {
    */
   readonly clusterRoleName?: string;
   /**
-   * Says that the distribution no longer manages its own DNS, which ends the warning about that.
+   * Says that the distribution no longer manages its own DNS, which hides that warning.
    * @defaultValue `false`
    */
   readonly bundledDnsDisabled?: boolean;
@@ -545,7 +545,7 @@ export interface CoreDnsProps {
    */
   readonly clusterDomain?: string;
   /**
-   * Who answers for names outside the cluster.
+   * The DNS servers for names outside the cluster.
    * @defaultValue the node's resolvers.
    */
   readonly upstreams?: readonly string[] | ForwardProps;
@@ -560,7 +560,7 @@ export interface CoreDnsProps {
    */
   readonly hosts?: Readonly<Record<string, string | readonly string[]>>;
   /**
-   * Names to answer as if others had been asked.
+   * Answer a query for one name with another's records.
    * @defaultValue none.
    */
   readonly rewrites?: readonly RewriteProps[];
@@ -590,7 +590,7 @@ export interface CoreDnsProps {
    */
   readonly zones?: Readonly<Record<string, string>>;
   /**
-   * More plugins for the main server block. One that we write too replaces ours.
+   * More plugins for the main server block. Each replaces ours of the same name.
    * @defaultValue none.
    */
   readonly plugins?: readonly CorefileDirective[];
@@ -611,7 +611,7 @@ export interface CoreDnsProps {
    */
   readonly k3sFiles?: boolean;
   /**
-   * More files beside the Corefile, in `/etc/coredns`: their text, or where to follow them.
+   * More files beside the Corefile, in `/etc/coredns`: their text, or their ConfigMap.
    * @defaultValue none.
    */
   readonly files?: Readonly<Record<string, string | ConfigMapFileProps>>;
@@ -715,7 +715,7 @@ export interface DnsServiceProps {
    */
   readonly name?: string;
   /**
-   * The others serve outside clients too.
+   * Types other than `ClusterIP` also serve outside clients.
    * @defaultValue `ClusterIP`
    */
   readonly type?: 'ClusterIP' | 'NodePort' | 'LoadBalancer';
@@ -745,7 +745,7 @@ export interface DnsServiceProps {
    */
   readonly loadBalancerClass?: string;
   /**
-   * Who may ask through it.
+   * Who may send queries to it.
    * @defaultValue anyone.
    */
   readonly loadBalancerSourceRanges?: readonly string[];
@@ -778,7 +778,7 @@ export interface EntryPointProps {
    */
   readonly port?: number;
   /**
-   * What it carries.
+   * Its protocol.
    * @defaultValue `TCP`
    */
   readonly protocol?: 'TCP' | 'UDP';
@@ -1132,12 +1132,12 @@ export interface IngressGceProps {
    */
   readonly failoverSeconds?: number;
   /**
-   * JSON Patch operations for each object, by its role, such as `workload`. They run last.
+   * JSON Patch operations by the object's key (its role), such as `workload`. They run last.
    * @defaultValue none.
    */
   readonly patch?: Readonly<Record<string, readonly PatchOperation[]>>;
   /**
-   * Run the controller in the node's network, where pods cannot reach the metadata server or Google.
+   * Use the node's network. Set it if pods cannot reach the metadata server or Google.
    * @defaultValue `false`
    */
   readonly hostNetwork?: boolean;
@@ -1484,7 +1484,7 @@ export interface PlaceOptions {
   /** Where the pods may run. It is added to the placement that they have. */
   readonly placement: PlacementProps;
   /**
-   * Decides the role label and the taints.
+   * Decides the node role label and the taints.
    * @defaultValue upstream conventions on a current Kubernetes.
    */
   readonly cluster?: ClusterProps;
@@ -1533,13 +1533,13 @@ export interface PlacementProps {
    */
   readonly nodeSelector?: Readonly<Record<string, string>>;
   /**
-   * Added to the tolerations of the mode.
-   * @defaultValue none more.
+   * Added to those of `controlPlane`.
+   * @defaultValue none.
    */
   readonly tolerations?: readonly Toleration[];
   /**
-   * Added to the affinity of the mode, whose condition joins each of your node terms.
-   * @defaultValue none more.
+   * Added to that of `controlPlane`, whose condition is added to each of your node terms.
+   * @defaultValue none.
    */
   readonly affinity?: Affinity;
   /**
@@ -1658,7 +1658,7 @@ export interface ServerBlockProps {
   /** The domains that it answers for. */
   readonly zones: readonly string[];
   /**
-   * How it is asked. The `tls` plugin gives the others their certificate.
+   * Its protocol. All but `dns` get their certificate from the `tls` plugin.
    * @defaultValue `dns`
    */
   readonly scheme?: 'dns' | 'tls' | 'https' | 'grpc' | 'quic' | 'https3';
@@ -1678,7 +1678,7 @@ export interface ServiceAccountProps {
    */
   readonly name?: string;
   /**
-   * `false` uses an account that exists. Its roles are still bound.
+   * `false` uses an existing one. It still gets the RBAC bindings.
    * @defaultValue `true`
    */
   readonly create?: boolean;
@@ -1913,7 +1913,7 @@ export interface TraefikProps {
    */
   readonly failoverSeconds?: number;
   /**
-   * JSON Patch operations for each object, by its role, such as `workload`. They run last.
+   * JSON Patch operations by the object's key (its role), such as `workload`. They run last.
    * @defaultValue none.
    */
   readonly patch?: Readonly<Record<string, readonly PatchOperation[]>>;
@@ -1948,7 +1948,7 @@ export interface TraefikProps {
    */
   readonly networkPolicy?: boolean | NetworkPolicyProps;
   /**
-   * More variables for the server. One of ours with the same name gives way.
+   * More environment variables. Each replaces ours of the same name.
    * @defaultValue none.
    */
   readonly env?: readonly EnvVar[];
@@ -1969,7 +1969,7 @@ export interface TraefikProps {
   readonly envFrom?: readonly EnvFromSource[];
   /**
    * The labels that select the pods. It cannot change on a live workload.
-   * @defaultValue our own three.
+   * @defaultValue our three labels.
    */
   readonly selector?: Readonly<Record<string, string>>;
   /**
@@ -1980,13 +1980,13 @@ export interface TraefikProps {
   /** The Service in front of the pods. */
   readonly service?: ServiceProps;
   /**
-   * Says that the ingress controller of k3s or RKE2 is switched off, which ends the warning about it.
+   * Says that the ingress controller of k3s or RKE2 is switched off, which hides that warning.
    * @defaultValue `false`
    */
   readonly bundledIngressDisabled?: boolean;
   /** The class that this instance serves, and no other. */
   readonly ingressClass?: IngressClassProps;
-  /** Where routes come from. Permissions follow these. */
+  /** Where routes come from. They decide the RBAC rules. */
   readonly providers?: TraefikProvidersProps;
   /**
    * Serve, and read Secrets in, only these existing namespaces and the add-on's own.

@@ -185,6 +185,6 @@ export function checkApiRules(object: KubeObject, context: Context): void {
         .join(''),
     ) > MOST_ANNOTATION_BYTES
   ) {
-    rules.refuse(['annotations'], 'come to more than the 256 KiB that one object may have. Shorten them.');
+    rules.refuse(['annotations'], 'total more than the 256 KiB that one object may have. Shorten them.');
   }
 }

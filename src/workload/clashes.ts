@@ -47,7 +47,11 @@ function claimsOf(object: KubeObject): Claim[] {
   ];
   const ports = kind === 'Service' ? valueAt(object, ['spec', 'ports']) : undefined;
   for (const port of new Set([ports].flat().flatMap((it) => valueAt(it, ['nodePort']) ?? []))) {
-    claims.push({ id: 'duplicate-node-port', what: `the node port ${String(port)}`, fix: 'Choose another for one.' });
+    claims.push({
+      id: 'duplicate-node-port',
+      what: `the node port ${String(port)}`,
+      fix: 'Change one of the two ports.',
+    });
   }
   if (kind === 'IngressClass' && metadata.annotations?.['ingressclass.kubernetes.io/is-default-class'] === 'true') {
     claims.push({
@@ -113,7 +117,7 @@ export function findClashes<T extends Instance>(addons: readonly T[], nameOf: (a
         id,
         addon,
         other,
-        message: `and ${nameOf(other)} both have ${what}. ${fix}`,
+        message: `this and ${nameOf(other)} both have ${what}. ${fix}`,
         isCertain: true,
         isTolerable: terms !== undefined && terms === claimed[earlier]?.get(what)?.terms,
       });
@@ -126,7 +130,7 @@ export function findClashes<T extends Instance>(addons: readonly T[], nameOf: (a
         id,
         addon,
         other,
-        message: `and ${nameOf(other)} ${text}`,
+        message: `this and ${nameOf(other)} ${text}`,
         isCertain: false,
       });
       const port = sharedHostPort(other, addon);

@@ -22,7 +22,7 @@ export function buildNamespace(context: Context, isOwnChoice: boolean, pods: Pod
         'pod-security',
         ['namespace'],
         `the pods use ${access.join(' and ')}, which Pod Security refuses unless ${namespace} is at the level privileged. ` +
-          'Set createNamespace: false if it is ready or another add-on generates it, and otherwise true to have it labelled.',
+          'Set createNamespace: true to generate it with that level, or false if it already has it or another add-on generates it.',
       );
     }
     return undefined;

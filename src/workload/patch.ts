@@ -12,7 +12,7 @@ import type { Context } from './context';
 const CAUSES: Record<string, string> = {
   OPERATION_VALUE_REQUIRED: 'needs a value',
   OPERATION_FROM_REQUIRED: 'needs from',
-  OPERATION_FROM_UNRESOLVABLE: 'has a from that leads to nothing',
+  OPERATION_FROM_UNRESOLVABLE: 'has a "from" path that does not exist',
   TEST_OPERATION_FAILED: 'found another value',
   OPERATION_VALUE_OUT_OF_BOUNDS: 'is past the end of the list. Use - to append',
   OPERATION_PATH_ILLEGAL_ARRAY_INDEX: 'needs a number or - as the index into a list',
@@ -62,14 +62,14 @@ export function applyPatch({ props, diagnostics }: Context, role: string, object
     diagnostics.error(
       'patch-invalid-result',
       ['patch', role],
-      `changes the kind or apiVersion of the ${object.kind}, which a patch cannot.`,
+      `changes the kind or apiVersion of the ${object.kind}, which a patch may not do.`,
     );
     return object;
   }
   const { value, problems, unknownChoices } = readObject(patched);
   const found = problems.length > 0 ? problems : [...unknownChoices, ...findInvalidMetadata(value)];
   for (const { path, message } of found) {
-    diagnostics.error('patch-invalid-result', ['patch', role], `leaves ${formatPath(path)} wrong: ${message}`);
+    diagnostics.error('patch-invalid-result', ['patch', role], `makes ${formatPath(path)} invalid: ${message}`);
   }
   return diagnostics.errors.length > errorsBefore ? object : value;
 }

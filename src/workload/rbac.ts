@@ -32,7 +32,7 @@ export function buildServiceAccount(
     context.diagnostics.error(
       'no-effect',
       ['serviceAccount', 'annotations'],
-      'has no effect with create: false. Annotate your account.',
+      'has no effect with create: false. Annotate your own ServiceAccount instead.',
     );
   }
   return undefined;

@@ -125,7 +125,7 @@ function renderInput<Props extends CommonProps>(addon: Addon<Props>, input: unkn
       diagnostics.error(
         'unknown-patch-role',
         ['patch', role],
-        `is not the role of an object that these props give. ${suggest(role, Object.keys(roles))}`,
+        `is not the key of an object that this add-on generates with these props. ${suggest(role, Object.keys(roles))}`,
       );
     }
     return roles;

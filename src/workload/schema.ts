@@ -67,7 +67,7 @@ export const commonShape = {
   serviceAccount: z
     .strictObject({
       name: field.objectName.optional().describe("Its name. Omitted: the add-on's own."),
-      create: z.boolean().default(true).describe('`false` uses an account that exists. Its roles are still bound.'),
+      create: z.boolean().default(true).describe('`false` uses an existing one. It still gets the RBAC bindings.'),
       annotations: field.annotations.optional().describe('For the account alone. Omitted: none.'),
     })
     .meta({ id: 'ServiceAccountProps' })
@@ -84,7 +84,9 @@ export const commonShape = {
   patch: z
     .record(z.string(), z.array(patchOperation))
     .optional()
-    .describe('JSON Patch operations for each object, by its role, such as `workload`. They run last. Omitted: none.'),
+    .describe(
+      "JSON Patch operations by the object's key (its role), such as `workload`. They run last. Omitted: none.",
+    ),
 };
 
 export const serviceShape = {
@@ -158,7 +160,7 @@ export const serverShape = {
   env: z
     .array(envVar)
     .optional()
-    .describe('More variables for the server. One of ours with the same name gives way. Omitted: none.'),
+    .describe('More environment variables. Each replaces ours of the same name. Omitted: none.'),
   volumes: z.array(volume).optional().describe('More volumes for the pod. Omitted: none.'),
   volumeMounts: z.array(volumeMount).optional().describe('Where the server sees those volumes. Omitted: none.'),
 };

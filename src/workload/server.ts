@@ -32,7 +32,11 @@ function checkOneWayOfScaling({ props, diagnostics }: ServerContext, scaledBy: s
     props.replicas !== undefined && 'replicas',
   ].filter((way) => typeof way === 'string');
   for (const other of others)
-    diagnostics.error('conflicting-props', [other], `and ${first} both decide the number of pods. Keep one.`);
+    diagnostics.error(
+      'conflicting-props',
+      [other],
+      `cannot be used with ${first}, because both decide the number of pods. Keep one.`,
+    );
 }
 
 function buildHpa(context: ServerContext): KubeObject | undefined {

@@ -69,7 +69,7 @@ describe.each<[number, any]>([
     expect(traefik.workload.node.dependencies).toEqual([namespace.node.defaultChild]);
     expect(only(synth(chart), 'Role').metadata.namespace).toBe('edge');
     expect(errorsOf(() => new Traefik(chart, 'b', { ...TRAEFIK, namespace, createNamespace: true })).join()).toContain(
-      'a second time',
+      'a second copy of the Namespace',
     );
   });
 

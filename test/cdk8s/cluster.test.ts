@@ -15,7 +15,7 @@ test('two constructs with one name in a chart fail the synthesis', () => {
   const chart = Testing.chart();
   new Traefik(chart, 'public', { expose });
   new Traefik(chart, 'internal', { expose });
-  expect(() => chart.toJson()).toThrow('[test/internal] and test/public both have the Deployment traefik/traefik');
+  expect(() => chart.toJson()).toThrow('[test/internal] this and test/public both have the Deployment traefik/traefik');
 });
 
 test('they may have their own names, or be in charts for different clusters', () => {
@@ -85,7 +85,7 @@ describe('clashes', () => {
     const { chart, second } = pair(props, { ...props, name: 'b' });
     chart.toJson();
     expect(second.warnings.join()).toContain(message);
-    expect(printed.filter((line) => line.includes(`chart/internal: and chart/public`))).toHaveLength(1);
+    expect(printed.filter((line) => line.includes(`chart/internal: this and chart/public`))).toHaveLength(1);
   });
 
   test('one that a patch or a removal has settled is none', () => {

@@ -195,6 +195,6 @@ it('explains props that are missing or hold themselves', () => {
   const labels: any = {};
   labels.self = labels;
   expect(errorsOf(() => new CoreDns(newChart(), 'd', { labels }))).toEqual([
-    'chart/d: labels: holds itself. Give plain values.',
+    'chart/d: labels: has a circular reference. Give plain values.',
   ]);
 });

@@ -237,7 +237,12 @@ const dns = (name: string, clusterIP?: string, port = 53) =>
   service({ clusterIP, ports: [{ port }] }, name, { namespace: 'kube-system' });
 const withDns = [node('w1'), dns('kube-dns', '10.96.0.10')];
 rule('dns-address', [
-  ['a moved Service', dns('kube-dns', '10.43.0.10'), withDns, /^error:.*at 10.43.0.10, but pods ask 10.96.0.10/],
+  [
+    'a moved Service',
+    dns('kube-dns', '10.43.0.10'),
+    withDns,
+    /^error:.*at 10.43.0.10, but pods send their queries to 10.96.0.10/,
+  ],
   ['a Service of another name', dns('coredns'), withDns, /^warning:.*a new address/],
   ['the live address', dns('kube-dns', '10.96.0.10'), withDns],
   ['an update that names no address', dns('kube-dns'), withDns],

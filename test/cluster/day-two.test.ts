@@ -54,7 +54,7 @@ test('synth --live gives nothing to apply when something is missing, and says wh
     `KUBECONFIG=${kubeconfig} ${synth({ traefik: { ...traefik, tls: { secretName: 'absent' } } })}`,
   );
   expect(limited.stderr.replace(/\s+/g, ' ')).toMatch(
-    /You may not read these, so nothing was checked .* secrets in traefik/,
+    /You have no permission to read these, so nothing was checked .* secrets in traefik/,
   );
   expect(limited.stdout).toContain('kind: Deployment');
 });

@@ -198,7 +198,7 @@ describeWithPrograms(['pulumi', 'pulumi-language-nodejs', 'pulumi-resource-kuber
         ?.sort(),
     ).toEqual([
       expect.stringContaining('clusterIP: [secret] is not an IP address'),
-      expect.stringContaining('internal: and public both have the IngressClass twin'),
+      expect.stringContaining('internal: this and public both have the IngressClass twin'),
     ]);
     expect(output).not.toMatch(/hunter2|index\.js|unhandled exception/);
     expect(status).not.toBe(0);

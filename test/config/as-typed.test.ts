@@ -87,6 +87,8 @@ test.each([
   ['half a version', 'coreDns: { version: 1.12 }', 'needs all three numbers'],
   ['a key one level too low', 'coreDns: { service: { clusterIP: 10.96.0.10 } }', 'It belongs one level up'],
   ['a key in the wrong map', 'traefik: { expose: {}, service: { type: NodePort } }', 'Did you mean expose.type'],
+  ['a key far from ours', 'coreDns: { banana: 1 }', 'banana: is not a known key. docs/reference.md lists the keys.\n'],
+  ['a key that could mean any port', 'traefik: { port: 80 }', 'port: is not a known key. docs/reference.md lists'],
   ['a Markdown fence', '```yaml\ncoreDns: {}\n```\n', 'from Markdown'],
   ['a no-break space', CLEAN.replace(': kubeadm', ':\u00a0kubeadm'), 'no-break spaces'],
   ['tabs', 'coreDns:\n\treplicas: 2\n', ':2: is not valid YAML: tab'],

@@ -77,7 +77,7 @@ test('shared placement that misleads is warned of', () => {
   const warnings = (placement, own = {}) =>
     renderConfig({ placement, coreDns: { clusterIP: '10.96.0.10', placement: own } }).warnings;
   expect(warnings({ controlPlane: 'require' }, { controlPlane: 'allow' })).toEqual([
-    expect.stringMatching(/^placement\.controlPlane: reaches no add-on, because coreDns\.placement\.controlPlane/),
+    expect.stringMatching(/^placement\.controlPlane: applies to no add-on, because coreDns\.placement\.controlPlane/),
   ]);
   expect(warnings({ priorityClassName: 'high' })).toEqual([expect.stringContaining("replaces CoreDNS's")]);
   expect(warnings({ controlPlane: 'require' }, { priorityClassName: 'high' })).toEqual([]);
@@ -98,7 +98,7 @@ describe('several instances', () => {
     ['a node port', { expose: { type: 'NodePort', httpPort: 30080 } }, 'b', 'the node port 30080'],
   ])('cannot share %s', (_, props, second, claim) => {
     expect(clashes(instance('a', props), instance(second, props))).toEqual([
-      expect.stringContaining(`traefik[1]: and traefik[0] both have ${claim}.`),
+      expect.stringContaining(`traefik[1]: this and traefik[0] both have ${claim}.`),
     ]);
   });
 
@@ -152,7 +152,9 @@ describe('--out', () => {
 test.each([
   [['snyth'], 'Did you mean synth?'],
   [['synth', '--otu', 'x'], 'Did you mean --out?'],
-  [['synth', '--out'], 'argument missing'],
+  [['synth', '--out'], '--out needs a value'],
+  [['synth', '--out', '--strict'], '--out needs a value'],
+  [['synth', '--strict=true'], '--strict takes no value'],
   [['synth', 'a.yaml', 'b.yaml'], 'takes one config'],
   [['synth', 'missing.yaml'], 'missing.yaml: does not exist'],
   [['synth', __dirname], 'is a folder'],

@@ -117,7 +117,7 @@ describe('the Service', () => {
 
   test.each([
     [{ cluster: { serviceCidr: '10.43.0.0/16' } }, 'clusterIP: 10.96.0.10 is outside cluster.serviceCidr'],
-    [{ service: { secondaryClusterIP: '10.96.0.11' } }, 'Give one of the other family'],
+    [{ service: { secondaryClusterIP: '10.96.0.11' } }, 'Give an address of the other IP family'],
     [{ service: { secondaryClusterIP: 'fd00::a' }, clusterIP: undefined }, 'needs a primary address'],
     [{ service: { ipFamilies: ['IPv6', 'IPv4'] } }, 'does not fit the addresses'],
     [{ service: { nodePort: 30053 } }, 'service.nodePort: needs type NodePort or LoadBalancer'],

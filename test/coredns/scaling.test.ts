@@ -97,9 +97,9 @@ describe('replicas that the placement has no room for', () => {
 });
 
 test.each([
-  [{ autoscaler: true, replicas: 2 }, 'replicas: and autoscaler both decide'],
-  [{ autoscaler: true, hpa: { maxReplicas: 3 } }, 'hpa: and autoscaler both decide'],
-  [{ autoscaler: true, kind: 'DaemonSet' }, 'autoscaler: and kind: DaemonSet both decide'],
+  [{ autoscaler: true, replicas: 2 }, 'replicas: cannot be used with autoscaler, because both decide'],
+  [{ autoscaler: true, hpa: { maxReplicas: 3 } }, 'hpa: cannot be used with autoscaler, because both decide'],
+  [{ autoscaler: true, kind: 'DaemonSet' }, 'autoscaler: cannot be used with kind: DaemonSet, because both decide'],
   [{ autoscaler: { linear: { minReplicas: 3, maxReplicas: 2 } } }, '2 is below minReplicas, 3'],
   [{ autoscaler: { linear: {}, ladder: { nodes: [step(0, 1)] } } }, 'has both linear and ladder'],
   [{ autoscaler: { ladder: {} } }, 'has no steps'],

@@ -140,7 +140,10 @@ test.each([
   [verbatim('import *.conf').replace('ready', ''), 'Ignore this if an imported file has it'],
   [verbatim('import extra'), 'line 5: import reads /etc/coredns/extra, which the pod does not have'],
   [verbatim().replace('kubernetes cluster.local', ''), 'has no kubernetes plugin'],
-  [verbatim().replace('ready', '') + server('a.example', 'ready'), 'has ready only in blocks without kubernetes'],
+  [
+    verbatim().replace('ready', '') + server('a.example', 'ready'),
+    'has the ready plugin only in blocks without kubernetes',
+  ],
 ])('%j gets a warning', (corefile, message) => {
   expect(warnings({ corefile })).toEqual([expect.stringContaining(message)]);
 });
@@ -151,7 +154,7 @@ test('a second DNS needs no kubernetes plugin', () => {
 
 test('typed props beside it are refused, as they would do nothing', () => {
   const found = errors({ corefile: verbatim(), cache: false, log: true, hosts: {} });
-  expect(found.map((it) => it.split(': has no effect beside corefile')[0])).toEqual(['hosts', 'cache', 'log']);
+  expect(found.map((it) => it.split(': has no effect when corefile is set')[0])).toEqual(['hosts', 'cache', 'log']);
 });
 
 test('the probes and the metrics port follow it', () => {

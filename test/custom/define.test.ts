@@ -136,22 +136,30 @@ test.each<[object, RegExp]>([
 });
 
 test.each<[object, object, RegExp]>([
-  [{}, { name: 'traefik' }, /^name: traefik has a meaning/],
+  [{}, { name: 'traefik' }, /^name: traefik is a name that kube-addons reserves/],
   [{}, { build: {} }, /^build: .*not a function/],
   [{}, { build: async () => ({}) }, /^The build of my-web returns a promise/],
   [{}, { build: () => undefined }, /^The build of my-web returns nothing/],
   [{}, { resources: { cpu: '100M', memory: '64Mi' } }, /^resources\.cpu: 100M is a million cores/],
   [{}, { resources: { cpu: '1', memory: '64m' } }, /^resources\.memory: 64m is under 6Mi/],
-  [{ objects: { a: objectOf('ServiceAccount', 'my-web') } }, {}, /objects\.a: .* as the role serviceAccount/],
-  [{ objects: { a: objectOf('Namespace', 'my-web') } }, {}, /objects\.a: .* as the role namespace/],
-  [{ objects: { a: objectOf('Secret'), b: objectOf('Secret') } }, {}, /objects\.b: .* as the role a/],
+  [
+    { objects: { a: objectOf('ServiceAccount', 'my-web') } },
+    {},
+    /objects\.a: .* as the object with the key serviceAccount/,
+  ],
+  [{ objects: { a: objectOf('Namespace', 'my-web') } }, {}, /objects\.a: .* as the object with the key namespace/],
+  [{ objects: { a: objectOf('Secret'), b: objectOf('Secret') } }, {}, /objects\.b: .* as the object with the key a/],
   [ON_PORT_80, {}, /^ports\.http: the container may not bind port 80/],
   [{ ...ON_PORT_80, securityContext: { runAsUser: 0 } }, {}, /may not bind port 80/],
   [{}, { settings: {} }, /^settings: .*not a Standard Schema/],
   [{ privileged: true }, {}, /build of my-web returns, privileged: .*securityContext\.privileged/],
   [{ healthCheck: { port: 'http' } }, {}, /healthCheck\.port: is not the name of a TCP port/],
-  [{ objects: { workload: { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' } } } }, {}, /a role of ours/],
-  [{ objects: { job: { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'a' } } } }, {}, /holds pods/],
+  [
+    { objects: { workload: { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' } } } },
+    {},
+    /the key of an object that kube-addons generates/,
+  ],
+  [{ objects: { job: { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'a' } } } }, {}, /has a pod template/],
 ])('refuses a definition with %j %j', (parts, more, message) => {
   expect(errorsOf(() => define(parts, more).render())).toEqual([expect.stringMatching(message)]);
 });
@@ -183,7 +191,7 @@ describe('in a config', () => {
   test('it clashes with ours', () => {
     const config = { traefik: { expose: { type: 'HostPort' } }, myWeb: [{ ports: { http: { hostPort: 80 } } }] };
     expect(renderConfig(config as any, options).warnings.join()).toContain(
-      'myWeb[0]: and traefik both use host port 80',
+      'myWeb[0]: this and traefik both use host port 80',
     );
   });
 
@@ -200,7 +208,7 @@ describe('in a config', () => {
     const addons = [define({ hostPID: true })];
     const warningsOf = (props) =>
       renderConfig({ myWeb: [{}, { name: 'b', namespace: 'my-web', ...props }] }, { addons }).warnings;
-    expect(warningsOf({}).join()).toContain('createNamespace: false if it is ready or another add-on generates it');
+    expect(warningsOf({}).join()).toContain('or false if it already has it or another add-on generates it');
     expect(warningsOf({ createNamespace: false })).toEqual([]);
   });
 

@@ -199,7 +199,9 @@ describe('the controller', () => {
 
   test('cannot outrank the control plane', () => {
     const placement = { controlPlane: 'require', priorityClassName: 'system-node-critical' };
-    expect(errorsFor({ placement })).toEqual(starting('placement.priorityClassName: system-node-critical would rank'));
+    expect(errorsFor({ placement })).toEqual(
+      starting('placement.priorityClassName: system-node-critical gives ingress a higher priority'),
+    );
   });
 
   test('extra flags come last, as text', () => {

@@ -68,14 +68,14 @@ describe('--check', () => {
     workIn({ 'a.yaml': BEFORE, 'up.sh': keys('kubectl taint nodes --all OLD-\n') });
     expect(await migrate('.', '--check')).toMatchObject({
       status: 1,
-      stdout: keys('a.yaml:1: The selector moves to NEW.\na.yaml:3: The toleration gains a twin for NEW.\n'),
+      stdout: keys('a.yaml:1: The selector moves to NEW.\na.yaml:3: The toleration is copied for NEW.\n'),
     });
     expect(read('a.yaml')).toBe(BEFORE);
     await migrate('.', '--write');
     const { status, stdout, stderr } = await migrate('.', '--check');
     expect({ status, stdout }).toEqual({ status: 0, stdout: '' });
     expect(stderr).toMatch(/^warning: up.sh:1: This is a script.*control-plane/);
-    expect(stderr).toContain('Nothing to rewrite. 1 mention already had a twin. 1 mention left for you.');
+    expect(stderr).toContain('Nothing to rewrite. 1 mention already had the new key. 1 mention left for you.');
     expect((await migrate('.', '--check', '--drop-legacy')).status).toBe(1);
   });
 });
@@ -129,7 +129,7 @@ describe('--write', () => {
       );
     const { status, stderr } = await migrate('.', '--write');
     expect(status).toBe(2);
-    expect(stderr).toContain('error: a.yaml: could not be written (ENOSPC), and is as it was.');
+    expect(stderr).toContain('error: a.yaml: could not be written (ENOSPC), and is unchanged.');
     expect(readdirSync('.').map(read)).toEqual([BEFORE, AFTER]);
   });
 
@@ -225,7 +225,7 @@ describe('the tree', () => {
     workIn({ tool: Buffer.from(keys('\x7fELF\0\0OLD\0')), 'logo.png': Buffer.from([0x89, 0, 0xff]) });
     const { status, stderr } = await migrate('.', '--check');
     expect(status).toBe(0);
-    expect(stderr.match(/^warning: .*/gm)).toEqual([expect.stringContaining('tool: has the old role key')]);
+    expect(stderr.match(/^warning: .*/gm)).toEqual([expect.stringContaining('tool: has the old node role key')]);
   });
 });
 

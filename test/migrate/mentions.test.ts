@@ -48,7 +48,7 @@ describe('what cannot be rewritten safely is left as it is, and reported', () =>
       'a patch that counts on its own item',
       '- {op: add, path: /tolerations/-, value: {key: OLD}}\n- {op: add, path: /tolerations/2/effect, value: a}',
       1,
-      'counts the items',
+      'by its index',
     ],
     ['a list that is taints too', 'taints: &a [{key: OLD}]\ntolerations: *a', 1, 'anchor'],
     ['a selector that is labels too', 'labels: &a {OLD: ""}\nnodeSelector: *a', 1, 'anchor'],

@@ -375,7 +375,7 @@ it('lists each change with its line', () => {
   const text = keys('nodeSelector: {OLD: ""}\ntolerations:\n- effect: NoSchedule\n  key: OLD\n');
   expect(migrateManifests(text).changes).toEqual([
     { line: 1, message: keys('The selector moves to NEW.') },
-    { line: 4, message: keys('The toleration gains a twin for NEW.') },
+    { line: 4, message: keys('The toleration is copied for NEW.') },
   ]);
 });
 

@@ -163,9 +163,11 @@ describe('priority', () => {
     expect(podOf(traefik({ controlPlane: 'require' })).priorityClassName).toBeUndefined();
     const ranked = (priorityClassName) => traefik({ controlPlane: 'allow', priorityClassName });
     expect(errorsOf(() => ranked('system-node-critical'))).toEqual([
-      expect.stringContaining('above pods of the control plane'),
+      expect.stringContaining('a higher priority than control plane pods'),
     ]);
-    expect(ranked('system-cluster-critical').warnings).toEqual([expect.stringContaining('ranks ingress with')]);
+    expect(ranked('system-cluster-critical').warnings).toEqual([
+      expect.stringContaining('the same priority as control plane pods'),
+    ]);
   });
 
   test('on GKE, a system class outside kube-system is no default, and a choice of one is warned of', () => {

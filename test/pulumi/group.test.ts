@@ -37,7 +37,7 @@ test('a group takes nothing but cluster and placement', async () => {
 });
 
 describe('two Traefiks that differ only in namespace', () => {
-  const message = 'internal: and public both have the IngressClass traefik. Give each its own name.';
+  const message = 'internal: this and public both have the IngressClass traefik. Give each its own name.';
   const declare = (first = {}, second = first) => {
     new Traefik('public', { expose, namespace: 'public' }, first);
     new Traefik('internal', { expose, namespace: 'internal' }, second);
@@ -95,5 +95,7 @@ test('a clash that follows from an Output waits for its value', async () => {
     }
   };
   expect((await runProgram(program, { preview: true })).warnings).toEqual([]);
-  expect((await runProgram(program)).warnings).toEqual([expect.stringMatching(/^two: and one both use host port 80,/)]);
+  expect((await runProgram(program)).warnings).toEqual([
+    expect.stringMatching(/^two: this and one both use host port 80,/),
+  ]);
 });

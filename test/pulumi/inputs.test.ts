@@ -325,7 +325,7 @@ describe('refused at once', () => {
     const args = () => ({ clusterIP: computed('10.96.0.10'), replicas: 2, autoscaler: true, hosts: { a: 'nowhere' } });
     const message = await errorOf(() => new CoreDns('dns', args()));
     expect(message).toContain('hosts.a: "nowhere" is not an IP address');
-    expect(message).toContain('replicas: and autoscaler both decide');
+    expect(message).toContain('replicas: cannot be used with autoscaler, because both decide');
     expect(message.split('\n')).toHaveLength(2);
   });
 

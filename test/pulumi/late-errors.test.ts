@@ -32,6 +32,6 @@ test('an Output that comes to nothing gives the default', () => {
 
 test('a value that changes an object which no stand-in did is an error, not a silent difference', () => {
   expect(outcomes.unforeseen.errors).toContainEqual(
-    expect.stringMatching(/^plugins: .* changed the object networkPolicy, /),
+    expect.stringMatching(/^plugins: .* changes the resource networkPolicy, /),
   );
 });

@@ -89,7 +89,7 @@ test.each([
   [{ acme: { domains: ['a.example,b.example'] } }, 'is not a domain name'],
   [{ acme: { domains: ['a.example'], isDefault: false } }, 'acme.domains: has no effect'],
   [{ acme: { server: 'http://ca.example' } }, 'https://'],
-  [{ acme: { storage: { claimName: 'a', size: '1Gi' } } }, 'acme.storage.size: has no effect beside claimName'],
+  [{ acme: { storage: { claimName: 'a', size: '1Gi' } } }, 'acme.storage.size: has no effect when claimName is set'],
   [{ acme: { storage: { path: '/data/acme.json' } } }, 'acme.storage.path: Traefik cannot write'],
 ])('%j is refused', (props, message) =>
   expect(errors({ acme: {}, ...props })).toEqual([expect.stringContaining(message)]),

@@ -62,7 +62,7 @@ describe('the status', () => {
 test.each([
   [{ expose: { type: 'ClusterIP', loadBalancerIP: '192.0.2.1' } }, 'expose.loadBalancerIP: has no effect'],
   [{ expose: { type: 'ClusterIP', hostIP: '192.0.2.1' } }, 'expose.hostIP: has no effect'],
-  [{ expose: { type: 'ClusterIP', address: 'a.example', addresses: BOTH } }, 'both fill the status'],
+  [{ expose: { type: 'ClusterIP', address: 'a.example', addresses: BOTH } }, 'both set the status'],
   [
     {
       expose: { type: 'ClusterIP', externalTrafficPolicy: 'Local' },

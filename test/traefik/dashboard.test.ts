@@ -37,8 +37,8 @@ test.each([
   [{ dashboard: { host } }, 'to anyone'],
   [{ dashboard: { host, allowFrom: ['10.0.0.0/8', '::/0'] } }, 'to anyone'],
   [{ dashboard: { host: 'a`) || Host(`b', secretName: 'a' } }, 'is not a domain name'],
-  [{ dashboard: { allowFrom: ['10.0.0.1'] } }, 'nothing to guard'],
+  [{ dashboard: { allowFrom: ['10.0.0.1'] } }, 'allowFrom has no effect'],
   [{ dashboard: { port: 8080 } }, 'both use port 8080'],
   [{ dashboard: { port: 88 } }, 'cannot bind port 88'],
-  [{ dashboard: true, entryPoints: { dashboard: { port: 9000 } } }, 'both get the port name dashboard'],
+  [{ dashboard: true, entryPoints: { dashboard: { port: 9000 } } }, 'gets the same port name, dashboard,'],
 ])('%j is refused', (props, message) => expect(errors(props)).toEqual([expect.stringContaining(message)]));

@@ -91,7 +91,7 @@ describe('more ports', () => {
     [{ expose: { type: 'LoadBalancer', httpPort: 443 } }, /same port in the Service/],
     [{ entryPoints: { again: { port: 80 } } }, /^entryPoints.again.port: .*same port in the Service/],
     [{ healthPort: 9100 }, /both use port 9100/],
-    [{ entryPoints: { metrics: { port: 9000 } } }, /is one of ours/],
+    [{ entryPoints: { metrics: { port: 9000 } } }, /is the name of a built-in entry point/],
     [{ entryPoints: { 'a.address': { port: 9000 } } }, /is not the name of an entry point/],
     [{ http3: true, cluster: { kubernetesVersion: '1.23' } }, /both TCP and UDP needs Kubernetes 1.24/],
   ])('%j is refused', (props, message) => expect(errors(props)).toEqual(about(message)));

@@ -47,7 +47,7 @@ describe('middlewares', () => {
     ],
     [{ middlewares: { a: { chain: { middlewares: ['a@file'] } } } }, 'leads back to a'],
     [{ middlewares: { a: { plugin: { absent: {} } } } }, 'is not in plugins'],
-    [{ middlewares: { 'kube-addons-dashboard-login': compress } }, 'one of ours'],
+    [{ middlewares: { 'kube-addons-dashboard-login': compress } }, 'which is reserved'],
     [{ middlewares: { gzip: compress }, web: { middlewares: ['gzp'] } }, 'Did you mean gzip?'],
     [{ web: { middlewares: ['a@file'] } }, 'Define it there'],
     [{ web: { middlewares: ['a'] }, routingFilesFrom: [{ configMapName: 'a' }] }, 'write a@file'],
@@ -94,7 +94,10 @@ describe('plugins', () => {
     [{ plugins: { a: { moduleName } } }, 'has no source'],
     [{ plugins: { a: { moduleName: '../etc', configMapName: 'a' } } }, 'not the name of a Go module'],
     [{ plugins: { a: { moduleName, version: 'v1', configMapName: 'a' } } }, 'Keep one'],
-    [{ plugins: { a: { moduleName, configMapName: 'a', hash: 'a'.repeat(64) } } }, 'checks only a download'],
+    [
+      { plugins: { a: { moduleName, configMapName: 'a', hash: 'a'.repeat(64) } } },
+      'only to a plugin that is downloaded',
+    ],
     [{ plugins: { ...remote.plugins, again: remote.plugins.stamp } }, 'same name or module as stamp'],
   ])('%j is refused', (props, message) => expect(errors(props)).toEqual([expect.stringContaining(message)]));
 });

@@ -98,7 +98,7 @@ describe('classes', () => {
   test.each([
     [{ providers: { ingress: false } }, 'providers: are all off'],
     [{ providers: alone('crd'), ingressClass: { isDefault: true } }, 'ingressClass.isDefault: has no effect'],
-    [{ providers: { ingressNginx: true }, ingressClass: { name: 'nginx' } }, 'both use the class nginx'],
+    [{ providers: { ingressNginx: true }, ingressClass: { name: 'nginx' } }, 'uses the same class, nginx,'],
   ])('%j is refused', (props, message) => expect(errors(props)).toEqual([expect.stringContaining(message)]));
 });
 

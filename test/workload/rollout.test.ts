@@ -52,7 +52,7 @@ test('a pod gives up its claim before its successor needs it, and two that share
 
 test('a lone replica on host ports is warned of the gap', () => {
   expect(traefik('HostPort', { replicas: 1, placement: { controlPlane: 'require' } }).warnings).toEqual([
-    expect.stringMatching(/^replicas: .*leaves a gap/),
+    expect.stringMatching(/^replicas: .*causes downtime/),
   ]);
   expect(traefik('ClusterIP', { replicas: 1 }).warnings).toEqual([]);
 });
@@ -101,7 +101,7 @@ test.each([
 
 test('two ways of scaling are refused', () => {
   expect(errorsOf(() => traefik('ClusterIP', { kind: 'DaemonSet', replicas: 2, hpa: { maxReplicas: 3 } }))).toEqual([
-    'hpa: and kind: DaemonSet both decide the number of pods. Keep one.',
-    'replicas: and kind: DaemonSet both decide the number of pods. Keep one.',
+    'hpa: cannot be used with kind: DaemonSet, because both decide the number of pods. Keep one.',
+    'replicas: cannot be used with kind: DaemonSet, because both decide the number of pods. Keep one.',
   ]);
 });

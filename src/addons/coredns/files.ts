@@ -13,11 +13,15 @@ function checkZoneFile({ props, diagnostics }: Context<CoreDnsSettings>, zone: s
     diagnostics.error(
       'invalid-value',
       path,
-      'cannot name its file, which takes 60 characters and ends in a letter or digit. Use files and serverBlocks.',
+      'cannot be used in a file name. It must have at most 60 characters and end in a letter or digit. Use files and serverBlocks instead.',
     );
   }
   if (props.files?.[name] !== undefined) {
-    diagnostics.error('conflicting-props', path, `is kept in ${name}, which files has too. Rename that one.`);
+    diagnostics.error(
+      'conflicting-props',
+      path,
+      `is stored in the file ${name}, and files has one of that name. Rename the one in files.`,
+    );
   }
   if (!/\sSOA\s/i.test(text)) {
     diagnostics.error('invalid-zone-file', path, 'has no SOA record, so CoreDNS would not serve it. Add one.');

@@ -61,7 +61,7 @@ export function checkTakeover({ props, diagnostics }: Context<CoreDnsSettings>, 
     diagnostics.warn(
       'bundled-dns',
       ['bundledDnsDisabled'],
-      `${title} ${risk}. ${takeoverAdvice} Set this to true to end this warning.`,
+      `${title} ${risk}. ${takeoverAdvice} Then set this to true to hide this warning.`,
     );
   }
 }

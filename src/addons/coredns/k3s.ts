@@ -32,6 +32,6 @@ export function checkK3sFiles({ props, diagnostics }: Context<CoreDnsSettings>, 
     'k3s-files-ignored',
     ['k3sFiles'],
     `is not set, so these pods ignore ${lost.join(' and ')}, which the CoreDNS of k3s reads. ` +
-      'Set it to true to keep both, or to false to end this warning.',
+      'Set it to true to keep both, or to false to hide this warning.',
   );
 }

@@ -106,7 +106,7 @@ export const coreDnsSchema = z
         type: z
           .enum(['ClusterIP', 'NodePort', 'LoadBalancer'])
           .default('ClusterIP')
-          .describe('The others serve outside clients too.'),
+          .describe('Types other than `ClusterIP` also serve outside clients.'),
         secondaryClusterIP: ip.optional().describe('The address in the other IP family. Omitted: any, if dual-stack.'),
         nodePort: field.port.optional().describe('The node port for port 53, on UDP and TCP. Omitted: any free one.'),
         externalIPs: z
@@ -121,7 +121,11 @@ export const coreDnsSchema = z
         loadBalancerClass: field.labelKey
           .optional()
           .describe("Which provider serves it. Omitted: the cluster's default."),
-        loadBalancerSourceRanges: z.array(cidr).min(1).optional().describe('Who may ask through it. Omitted: anyone.'),
+        loadBalancerSourceRanges: z
+          .array(cidr)
+          .min(1)
+          .optional()
+          .describe('Who may send queries to it. Omitted: anyone.'),
         ...serviceShape,
       })
       .meta({ id: 'DnsServiceProps' })
@@ -139,7 +143,7 @@ export const coreDnsSchema = z
     bundledDnsDisabled: z
       .boolean()
       .default(false)
-      .describe('Says that the distribution no longer manages its own DNS, which ends the warning about that.'),
+      .describe('Says that the distribution no longer manages its own DNS, which hides that warning.'),
     ...corefileShape,
     corefile: z
       .union([field.text.min(1).max(200 * 1024), fileFromConfigMap])
@@ -157,9 +161,7 @@ export const coreDnsSchema = z
     files: z
       .record(fileName, z.union([field.text, fileFromConfigMap]))
       .optional()
-      .describe(
-        'More files beside the Corefile, in `/etc/coredns`: their text, or where to follow them. Omitted: none.',
-      ),
+      .describe('More files beside the Corefile, in `/etc/coredns`: their text, or their ConfigMap. Omitted: none.'),
   })
   .meta({ id: 'CoreDnsProps' });
 

@@ -61,7 +61,7 @@ export function serviceAddresses(
     diagnostics.error(
       'invalid-value',
       ['service', 'secondaryClusterIP'],
-      `is ${families[0]}, like ${primary}. Give one of the other family.`,
+      `is ${families[0]}, like ${primary}. Give an address of the other IP family.`,
     );
   } else if (ipFamilies && families.some((family, index) => family !== ipFamilies[index])) {
     diagnostics.error(

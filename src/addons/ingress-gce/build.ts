@@ -42,7 +42,7 @@ function checkDistribution({ props: { cluster }, diagnostics }: Context): void {
     diagnostics.warn(
       'not-compute-engine',
       path,
-      `ingress-gce balances over Compute Engine instances, which the nodes of ${distributionOf(cluster).title} are not. Use Traefik.`,
+      `ingress-gce needs nodes that are Compute Engine instances, and those of ${distributionOf(cluster).title} are not. Use Traefik.`,
     );
   }
 }

@@ -37,7 +37,7 @@ function checkExtraArgs({ props, diagnostics }: Context<IngressGceSettings>, our
       diagnostics.error(
         'invalid-value',
         path,
-        'the controller exits if this is off while it elects leaders. Remove it.',
+        'the controller exits if this is off while leader election is on. Remove it.',
       );
     } else if (isOn && NEEDS_PERMISSIONS.has(name) && !props.patch?.clusterRole) {
       diagnostics.warn(

@@ -137,7 +137,7 @@ export const ingressGceSchema = z
     hostNetwork: z
       .boolean()
       .default(false)
-      .describe("Run the controller in the node's network, where pods cannot reach the metadata server or Google."),
+      .describe("Use the node's network. Set it if pods cannot reach the metadata server or Google."),
     healthPort: field.port.default(8086).describe('For the probes and Prometheus metrics.'),
     verbosity: z.int().min(0).max(10).default(2).describe('How much the controller logs.'),
     extraArgs: z

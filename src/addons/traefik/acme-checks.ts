@@ -18,7 +18,7 @@ function checkOnePod({ props, diagnostics }: TraefikContext): void {
   diagnostics.error(
     'acme-several-pods',
     [prop],
-    'gives several pods, and acme needs exactly one: pods share neither challenges nor certificates. ' +
+    "gives several pods, and acme needs exactly one: Traefik's pods do not share challenges or certificates. " +
       'Remove it, or get certificates from cert-manager.',
   );
 }
@@ -49,7 +49,7 @@ function checkChallenge(context: TraefikContext, acme: Acme, { web, websecure }:
   const [listener, port] = challenge === 'http' ? [web, 80] : [websecure, 443];
   const path = ['acme', 'challenge'];
   if (!listener) {
-    diagnostics.error('conflicting-props', path, 'is http, which web: false switches off. Use tls-alpn or dns.');
+    diagnostics.error('conflicting-props', path, 'is http, but web: false switches HTTP off. Use tls-alpn or dns.');
     return;
   }
   const isMapped = props.expose.publicHttpsPort === 443;
@@ -78,7 +78,11 @@ function checkStorage({ diagnostics }: TraefikContext, { size, storageClassName,
     (size && 'size') ?? (storageClassName && 'storageClassName'),
   ].filter((it) => typeof it === 'string');
   if (second)
-    diagnostics.error('conflicting-props', ['acme', 'storage', second], `has no effect beside ${first}. Keep one.`);
+    diagnostics.error(
+      'conflicting-props',
+      ['acme', 'storage', second],
+      `has no effect when ${first} is set. Keep one.`,
+    );
   if (Number(size) < 2 ** 20)
     diagnostics.warn(
       'invalid-value',
@@ -144,7 +148,7 @@ export function inspectResolvers(workload: KubeObject, pod: PodSpec, props: Trae
       diagnostics.warn(
         'acme-several-pods',
         path,
-        `a challenge of ${name} fails when it reaches a pod other than the one that asked. ${fix}`,
+        `with several pods, a challenge of ${name} fails when it reaches a pod that did not request the certificate. ${fix}`,
       );
     }
   }

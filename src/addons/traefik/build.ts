@@ -46,7 +46,7 @@ function checkTrustedProxies({ props, diagnostics }: TraefikContext): void {
     diagnostics.error(
       'missing-value',
       ['proxyProtocol'],
-      "needs trustedProxies, or anyone could claim any address. List your load balancer's.",
+      "needs trustedProxies, or anyone could forge a client address. List your load balancer's addresses there.",
     );
   }
   props.trustedProxies?.forEach((range, index) => {
@@ -54,7 +54,7 @@ function checkTrustedProxies({ props, diagnostics }: TraefikContext): void {
       diagnostics.warn(
         'trusts-anyone',
         ['trustedProxies', index],
-        `${range} lets anyone who reaches Traefik claim any address. List only your load balancer's.`,
+        `${range} lets anyone who reaches Traefik forge a client address. List only your load balancer's addresses.`,
       );
     }
   });

@@ -16,7 +16,7 @@ function checkAccess({ props, diagnostics }: TraefikContext, dashboard: Dashboar
     diagnostics.error(
       'missing-value',
       ['dashboard', 'host'],
-      'is not set, so allowFrom has nothing to guard. Set it, or remove allowFrom.',
+      'is not set, so allowFrom has no effect. Set it, or remove allowFrom.',
     );
   }
   if (!host || secretName) return;
@@ -45,7 +45,7 @@ function checkPort({ diagnostics }: TraefikContext, own: Listener, listeners: Li
   diagnostics.error(
     'duplicate-port',
     own.path,
-    `the dashboard and ${other.entryPoint} both use port ${containerPort}/TCP. Choose another for one.`,
+    `the dashboard and ${other.entryPoint} both use port ${containerPort}/TCP. Change one of the two ports.`,
   );
 }
 

@@ -140,7 +140,7 @@ export function inspectService(
       diagnostics.error(
         'duplicate-port',
         path,
-        `${port.name} and ${twin.name} have the same port in the Service. Choose another for one.`,
+        `${port.name} and ${twin.name} have the same port in the Service. Change one of the two ports.`,
       );
     if (port.nodePort && (port.nodePort < NODE_PORTS.from || port.nodePort > NODE_PORTS.to)) {
       diagnostics.warn(
@@ -160,7 +160,7 @@ export function inspectService(
     diagnostics.warn(
       'excluded-from-load-balancer',
       ['expose', 'externalTrafficPolicy'],
-      `load balancers skip control plane nodes, which carry ${EXCLUDE_FROM_LOAD_BALANCERS_LABEL}, so with Local the pods ` +
+      `load balancers skip control plane nodes, which carry ${EXCLUDE_FROM_LOAD_BALANCERS_LABEL}, so with externalTrafficPolicy: Local the pods ` +
         'would be healthy and get no traffic. Use Cluster or HostPort, or remove that label from the nodes.',
     );
   }

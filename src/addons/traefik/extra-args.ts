@@ -32,7 +32,7 @@ const RISKS: [arg: RegExp, id: string, warning: string][] = [
   [
     /^--providers\.knative(?:=(?:true|t|1))?$/i,
     'provider-without-permissions',
-    'needs permissions that kube-addons does not grant. Bind a role for Knative to the service account.',
+    'needs permissions that kube-addons does not grant. Bind an RBAC ClusterRole for Knative to the ServiceAccount.',
   ],
 ];
 
@@ -53,7 +53,10 @@ function objectionTo(
       '--configfile makes Traefik ignore every other flag, ours too. Give its settings as flags.',
     ];
   if (name === 'providers.file.directory' || name === 'providers.file.filename')
-    return ['flag-already-set', `--${name} would compete with our own files. Use routingFiles or routingFilesFrom.`];
+    return [
+      'flag-already-set',
+      `--${name} conflicts with the routing files that kube-addons generates. Use routingFiles or routingFilesFrom.`,
+    ];
   if (ours.omitted.has(name)) return undefined;
 
   if (neededProp)
@@ -94,7 +97,11 @@ function omittedFlags({ props, diagnostics }: TraefikContext, ours: string[]): S
         `${given} is not among the flags that these props set. Correct it, or remove it.`,
       );
     } else if (matches.includes('providers.file.directory')) {
-      diagnostics.error('flag-required', path, 'our own routing files need --providers.file.directory. Remove this.');
+      diagnostics.error(
+        'flag-required',
+        path,
+        'the generated routing files need --providers.file.directory. Remove this.',
+      );
     } else if (required) {
       diagnostics.error('flag-required', path, `the pod needs --${required}. Give it in extraArgs, or remove this.`);
     }

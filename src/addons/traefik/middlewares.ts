@@ -59,7 +59,11 @@ function checkMiddleware(context: TraefikContext, name: string, middleware: Midd
   const path = ['middlewares', name];
   checkReferences(context, [...path, 'chain', 'middlewares'], chain?.middlewares);
   if (middlewaresRunBy(context, chain?.middlewares).has(name))
-    diagnostics.error('middleware-loop', [...path, 'chain'], `leads back to ${name}. Take that step out.`);
+    diagnostics.error(
+      'middleware-loop',
+      [...path, 'chain'],
+      `leads back to ${name}, which makes a loop. Remove that middleware from the chain.`,
+    );
 
   const flags = plugin ? [...givenFlags(props.extraArgs).keys()] : [];
   for (const key of Object.keys(plugin ?? {})) {
@@ -87,7 +91,7 @@ function checkMiddleware(context: TraefikContext, name: string, middleware: Midd
     diagnostics.warn(
       'alias-headers-kept',
       path,
-      'tells the backend who logged in with a header, and a client could forge that as X_User for X-User. ' +
+      "sends the user's name to the backend in a header. A client could forge it, because some backends read X_User as X-User. " +
         'Set aliasHeaders: delete, or keep if your backends tell the two apart.',
     );
   }

@@ -23,9 +23,17 @@ function checkPlugins({ props, diagnostics }: TraefikContext, plugins: [string, 
     modules.set(moduleName, name);
 
     if (version && configMapName) {
-      diagnostics.error('conflicting-props', path, 'has version, for a download, and configMapName too. Keep one.');
+      diagnostics.error(
+        'conflicting-props',
+        path,
+        'has both version and configMapName. Keep version to download the plugin, or configMapName for a local one.',
+      );
     } else if (hash && !version) {
-      diagnostics.error('no-effect', [...path, 'hash'], 'checks only a download. Set version, or remove this.');
+      diagnostics.error(
+        'no-effect',
+        [...path, 'hash'],
+        'applies only to a plugin that is downloaded. Set version, or remove this.',
+      );
     } else if (!version && !configMapName && !props.patch?.workload) {
       if (props.volumeMounts?.some(({ mountPath }) => isWithin(localFolderOf(moduleName), mountPath))) continue;
       diagnostics.error(

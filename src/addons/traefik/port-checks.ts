@@ -13,7 +13,7 @@ function checkNames(listeners: Listeners, diagnostics: Diagnostics): void {
       diagnostics.error(
         'duplicate-port-name',
         settingsPath,
-        `and the entry point ${owner} both get the port name ${portName}, which is in lower case and has ` +
+        `gets the same port name, ${portName}, as the entry point ${owner}, because a port name is in lower case and has ` +
           'at most 15 characters. Rename one.',
       );
     }
@@ -29,7 +29,7 @@ function checkGivenPorts({ props, diagnostics }: TraefikContext, listeners: List
     ['websecure', 'httpsPort'],
   ] as const) {
     if (expose[prop] && props[key]?.[own] !== undefined)
-      diagnostics.error('conflicting-props', [key, own], `and expose.${prop} set the same port. Keep one.`);
+      diagnostics.error('conflicting-props', [key, own], `sets the same port as expose.${prop}. Keep one.`);
   }
 
   const hasNodePorts = expose.type === 'NodePort' || expose.type === 'LoadBalancer';

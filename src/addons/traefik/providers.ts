@@ -90,7 +90,7 @@ function ingressNginx(
     context.diagnostics.error(
       'conflicting-props',
       ['providers', 'ingressNginx'],
-      `and ingressClass both use the class ${className}. Rename ingressClass.`,
+      `uses the same class, ${className}, as ingressClass. Change ingressClass.name.`,
     );
   }
   return {

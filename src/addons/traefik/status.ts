@@ -63,7 +63,11 @@ export function checkStatus(context: TraefikContext): void {
   const { props, diagnostics } = context;
   const { address, addresses, type, loadBalancerIP } = props.expose;
   if (address !== undefined && addresses)
-    diagnostics.error('conflicting-props', ['expose', 'addresses'], 'and address both fill the status. Keep one.');
+    diagnostics.error(
+      'conflicting-props',
+      ['expose', 'addresses'],
+      'cannot be used with address, because both set the status of each Ingress. Keep one.',
+    );
 
   const source = statusSource(context);
   if (type === 'LoadBalancer') {

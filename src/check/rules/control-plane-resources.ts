@@ -7,8 +7,8 @@ export const controlPlaneResources: Rule = {
   id: 'control-plane-resources',
   severity: 'warning',
   description: `A pod that tolerates or selects control plane nodes lacks guaranteed resources. Give every container CPU
-    and memory limits with equal requests. Not reported are an ordinary pod on an untainted control plane node and, unless they are
-    our own, a DaemonSet that runs on other nodes too and a pod with a \`system-*\` priority class.`,
+    and memory limits with equal requests. It skips ordinary pods on an untainted control plane node. Except for
+    our add-ons, it also skips DaemonSets that run on other nodes too, and \`system-*\` priority classes.`,
   check: (analysis) => {
     const controlPlane = [...analysis.nodes.all.keys()].filter((node) => analysis.nodes.at(node).isControlPlane);
     return analysis.assessments.flatMap(({ workload, spec, replicas, competitor }) => {

@@ -27,7 +27,7 @@ export const dnsAddress: Rule = {
       subject: service,
       severity: inventory.liveVersionOf(service) === live ? 'error' : 'warning',
       path: ['spec', 'clusterIP'],
-      message: `It puts DNS at ${addressOf(service) ?? 'a new address'}, but pods ask ${address}, the address of the live ${titleOf(live)}, and kubelets will go on giving them that one.`,
+      message: `It puts DNS at ${addressOf(service) ?? 'a new address'}, but pods send their queries to ${address}, the address of the live ${titleOf(live)}. Kubelets will keep giving pods that address.`,
       remedy: `Use that Service's name and clusterIP: ${address}, or change clusterDNS on every kubelet.`,
       setting: ['clusterIP', `to ${address}, under that Service's name and namespace; kube-addons init prints them`],
     }));

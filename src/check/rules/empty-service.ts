@@ -19,8 +19,8 @@ export const emptyService: Rule = {
   id: 'empty-service',
   severity: 'error',
   description: `A Service will select no pod. It is an error when the Service has pods now, or belongs to one of our add-ons,
-    and a warning otherwise. Make the selector and the pods' labels agree. The rule needs a snapshot with pods, and passes a
-    new Service whose pods an operator in the input may start or label.`,
+    and a warning otherwise. Make the selector and the pods' labels agree. The rule needs a snapshot with pods, and skips a
+    new Service if an operator in the input may start or label its pods.`,
   check: (analysis) => {
     const { inventory, assessments } = analysis;
     if (!inventory.lists('/Pod')) return [];

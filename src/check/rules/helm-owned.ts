@@ -36,7 +36,7 @@ export const helmOwned: Rule = {
         severity: isTakeover ? ('warning' as const) : undefined,
         message: `It belongs to the Helm release ${release}${isTakeover ? '' : ', which goes on running'}. A helm upgrade would restore it, and helm uninstall would delete it.`,
         remedy: isTakeover
-          ? 'After the apply, retire the release by deleting its records. Do not run helm uninstall.'
+          ? 'After the apply, retire the release by deleting the Secrets in which Helm records it. Do not run helm uninstall.'
           : 'Choose another name, or take over the whole release; kube-addons init does that for the add-ons that it knows.',
       }));
     });

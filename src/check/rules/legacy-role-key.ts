@@ -4,7 +4,7 @@ import { CONTROL_PLANE_KEY, LEGACY_ROLE_KEY } from '../../kube/well-known';
 import { fieldOf } from '../input/inventory';
 import type { Rule, Violation } from './rule';
 
-export const MIGRATE = `Run kube-addons migrate, which brings in ${CONTROL_PLANE_KEY}.`;
+export const MIGRATE = `Run kube-addons migrate, which moves it to ${CONTROL_PLANE_KEY}.`;
 
 const OTHER_SELECTORS = {
   '/PersistentVolume': ['spec', 'nodeAffinity'],

@@ -51,8 +51,8 @@ const absenceRule = (kind: Reference['kind']): Rule => ({
   id: kind === 'Secret' ? 'missing-secret' : 'missing-config-map',
   severity: 'error',
   description: `Pods need a ${kind} that is neither in the cluster nor in the input, so they will not start. Create it first.
-    Only names are compared. It gets a note instead if the input may create it: a custom resource there names it, or a role
-    there allows creating ${kind}s.`,
+    Only names are compared. It is only a note if the input may create it: a custom resource names it, or an RBAC
+    Role allows creating ${kind}s.`,
   check: (analysis) =>
     absentReferences(analysis)
       .filter((it) => it.kind === kind && it.absence === 'missing')
@@ -67,7 +67,7 @@ const absenceRule = (kind: Reference['kind']): Rule => ({
     const absent = absentReferences(analysis).filter((it) => it.kind === kind);
     const texts = {
       unlisted: `Not checked, because the snapshot lacks their ${kind}s`,
-      expected: `Taken to be made once the input runs, as ${kind}s`,
+      expected: `These ${kind}s do not exist yet, and something in the input is assumed to create them`,
     };
     return Object.entries(texts).flatMap(([absence, text]) => {
       const names = new Set(

@@ -51,7 +51,7 @@ export const nodeLocalBypass: Rule = {
       return {
         subject: entry,
         path,
-        message: `Pods ask the node cache ${bypassing.cache.metadata.name}, which sends only the cluster's domain here. For other names they never meet ${listed(bypassed)}.`,
+        message: `Pods ask the node cache ${bypassing.cache.metadata.name}, which sends only the cluster's domain here. Queries for other names never reach ${listed(bypassed)}.`,
         remedy: `In the cache's Corefile, forward . to ${addresses[0] ?? "the cluster's DNS"}.`,
       };
     });

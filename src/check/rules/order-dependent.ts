@@ -13,8 +13,8 @@ function causeOf({ involved, competitor }: Assessment): string {
 export const orderDependent: Rule = {
   id: 'order-dependent',
   severity: 'error',
-  description: `Some order of pods may leave this workload short, as when small pods spread out and leave no node for a large one.
-    The bound is cautious, so a tight input that would always fit can get this too. Leave more room, separate the workloads, or
+  description: `Pods may stay Pending if they are scheduled in a bad order: small pods can leave no node for a large one.
+    The rule is cautious, and can also report a tight input that always fits. Leave more room, separate the workloads, or
     apply this one first and check the rest against a new snapshot.`,
   check: ({ parts }) =>
     parts
@@ -26,7 +26,7 @@ export const orderDependent: Rule = {
         subject: assessment.workload.entry,
         path: assessment.workload.path,
         cause: assessment.workload.entry,
-        message: `Of its ${plural(assessment.replicas, 'pod')}, ${assessment.least} can be shown to get a node. The rest may stay Pending, depending on ${causeOf(assessment)}.`,
+        message: `Of its ${plural(assessment.replicas, 'pod')}, ${assessment.least} will certainly get a node. The rest may stay Pending, depending on ${causeOf(assessment)}.`,
         remedy:
           'Leave more room, give the workloads nodes of their own, or apply this one by itself and check the rest afterwards.',
       })),

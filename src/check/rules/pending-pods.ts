@@ -79,14 +79,14 @@ const DESCRIPTIONS: Record<Filter, string> = {
     'The nodes have a taint that the pods do not tolerate. For the control plane, set `placement.controlPlane`.',
   [FILTER.volume]: `A claim has no volume that the pods can reach. The claim may not exist, nothing may be able to satisfy it, or
     its volume or StorageClass may serve only other nodes.`,
-  [FILTER.hostPort]: 'A host port is held, or there are more pods than nodes. Use another port, or fewer replicas.',
+  [FILTER.hostPort]: 'A host port is in use, or there are more pods than nodes. Use another port, or fewer replicas.',
   [FILTER.resources]: `Too little of a resource is free. Request less, add capacity, or give the pods a priority class. Free local
     volumes count as a resource of their node.`,
   [FILTER.podAntiAffinity]:
-    "The pods' own anti-affinity, or another pod's, closes the nodes. Run fewer replicas, or make it preferred.",
+    "The pods' own anti-affinity, or another pod's, excludes the nodes. Run fewer replicas, or make it preferred.",
   [FILTER.podAffinity]:
-    'No node with room is near the pods that these must be near. Start those, or make the affinity preferred.',
-  [FILTER.spread]: `Nodes lack the label of a hard spread, or a domain that takes no pod holds the rest back. Set
+    'No node with room meets the required pod affinity. Start the pods that it selects, or make the affinity preferred.',
+  [FILTER.spread]: `A \`DoNotSchedule\` spread fails: nodes lack its label, or one domain can take no pod. Set
     \`nodeTaintsPolicy: Honor\`, or use \`ScheduleAnyway\`.`,
 };
 

@@ -187,7 +187,7 @@ export const REFUSALS: Record<Filter, Explain> = {
     cause:
       antiAffinity.length > 0
         ? `limited by pod anti-affinity over ${keysOf(antiAffinity)}`
-        : 'closed by the anti-affinity of running pods',
+        : 'excluded by the anti-affinity of running pods',
     field: ['affinity', 'podAntiAffinity'],
     remedy: 'Run fewer replicas, add nodes, or make the anti-affinity preferred.',
     setting: ['placement.affinity', 'to a preferred anti-affinity, run fewer replicas, or add nodes'],
@@ -196,7 +196,7 @@ export const REFUSALS: Record<Filter, Explain> = {
     cause: `limited by pod affinity over ${keysOf(affinity)}`,
     field: ['affinity', 'podAffinity'],
     remedy:
-      'Check that the pods it must be near exist, in that namespace and where there is room, or make the affinity preferred.',
+      'Check that the pods that the affinity selects exist in that namespace, on nodes with room. Or make the affinity preferred.',
     setting: ['placement.affinity', 'to a preferred affinity, or start the pods that it must be near'],
   }),
   [FILTER.spread]: ({ spreads }) => ({

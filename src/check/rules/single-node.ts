@@ -4,7 +4,7 @@ import type { Rule } from './rule';
 export const singleNode: Rule = {
   id: 'single-node',
   severity: 'warning',
-  description: `Two or more replicas will all run on one node. Open a second node to them, or run one.`,
+  description: `Two or more replicas will all run on one node. Allow a second node, or run one replica.`,
   check: ({ assessments, nodes }) =>
     assessments.flatMap(({ workload, replicas, fallsShort, eligible, competitor: { feasibility } }) => {
       if (replicas < 2 || fallsShort || workload.entry.object.kind.endsWith('Job')) return [];
@@ -20,7 +20,7 @@ export const singleNode: Rule = {
       return {
         subject: workload.entry,
         path: ['spec', 'replicas'],
-        message: `All ${replicas} replicas will run on ${where}. Losing or draining that node takes them all.`,
+        message: `All ${replicas} replicas will run on ${where}. Losing or draining that node stops them all.`,
         remedy: 'Let them run on a second node, or run one replica.',
         setting: ['replicas', 'to 1, or let the pods run on a second node'],
       };

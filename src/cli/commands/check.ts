@@ -28,15 +28,15 @@ FILE is a manifest, a folder of them, an addons.yaml, or - for standard input.
   --cluster SNAPSHOT     Output of kubectl get, with the nodes; may be repeated
   --live                 Fetch the snapshot, read-only, with your kubectl
   --context NAME         The kubectl context for --live
-  -n, --namespace NAME   For objects that name none (default: default)
-  --set PATH=VALUE       One value on top of a config; may be repeated
+  -n, --namespace NAME   For objects without a namespace (default: default)
+  --set PATH=VALUE       Change one value of a config; may be repeated
   --format FORMAT        text (default), json, sarif, github or markdown
   --ignore RULE[,RULE]   Leave out a rule's findings; may be repeated.
                          For one object: RULE:KIND/[NAMESPACE/]NAME
   --strict               Fail on warnings too
 
 Exit codes: 0 fine, 1 an error that is not ignored, 2 bad input or usage.
-Every verdict other than fits, unknown included, is an error.
+A workload that does not fit is an error, and so is one that cannot be judged.
 `;
 
 const OPTIONS = {
@@ -52,7 +52,7 @@ function manifestsOf(source: Source): Input[] {
   const manifests = readManifests([source]);
   // A chart may render an empty file, but an empty pipe means that something before it failed.
   if (manifests.length > 0 || source.name !== 'standard input') return manifests;
-  refuse('empty-input', 'is empty, so there is nothing to check. See whether the command before it failed.', {
+  refuse('empty-input', 'is empty, so there is nothing to check. Check whether the command before it failed.', {
     file: source.name,
   });
 }
@@ -75,7 +75,8 @@ export async function run(args: string[], io: Io): Promise<number> {
   const sources = await readManifestFiles(positionals, io);
   const configs = new Map<Source, MergedConfig>();
   for (const source of sources.filter(isConfig)) configs.set(source, await mergeConfig(source, values.set, io));
-  if (values.set && configs.size === 0) refuse('no-effect', '--set changes a config, and no input is one. Remove it.');
+  if (values.set && configs.size === 0)
+    refuse('no-effect', '--set changes a config, and none of the inputs is a config. Remove it.');
   const read = (source: Source, config = configs.get(source)) => (config ? inputsOf(config, io) : manifestsOf(source));
   const saved = values.live ? [] : await readSnapshot(values, [SNAPSHOT_QUERY], io);
   const [inputs = [], manifests = []] = mapTogether(

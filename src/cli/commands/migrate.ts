@@ -17,14 +17,14 @@ export const usage = `Usage: kube-addons migrate PATH... [--write | --check] [--
 
 Moves YAML, JSON and templates of them from ${LEGACY_ROLE_KEY}
 to ${CONTROL_PLANE_KEY}, and prints the diff.
-Tolerations and exclusions gain a twin for the new key, and selectors move to it.
+Tolerations and exclusions are copied for the new key, and selectors move to it.
 Every other mention of the old key is reported, with the wording to use.
 
-  PATH            A file, a folder (searched without what .gitignore names), or - for standard input
+  PATH            A file, a folder (files in .gitignore are skipped), or - for standard input
   --write         Change the files. With -, print the migrated text
   --check         List the changes, and exit 1 if there are any
   --drop-legacy   Remove tolerations of the old key too
-  --strict        Exit 1 if a mention is left for you
+  --strict        Exit 1 if a mention must be changed by hand
 
 Exit codes: 0 fine, 1 work is left for --check or --strict, 2 a file could not be read, parsed or written.
 `;
@@ -70,7 +70,7 @@ function afterWriting(result: Rewrite, options: MigrateOptions): Rewrite {
 async function migrateStandardInput(mode: Mode, dropLegacy: boolean, io: Io): Promise<Outcome> {
   const { name, text } = await readSource(STANDARD_INPUT, io, LIMITS.yamlBytes);
   if (mode === 'check' && text.trim() === '') {
-    refuse('empty-input', 'is empty, so there is nothing to check. See whether the command before it failed.', {
+    refuse('empty-input', 'is empty, so there is nothing to check. Check whether the command before it failed.', {
       file: name,
     });
   }
@@ -85,7 +85,7 @@ async function migrateStandardInput(mode: Mode, dropLegacy: boolean, io: Io): Pr
 async function migrateTree(paths: readonly string[], mode: Mode, dropLegacy: boolean) {
   const { files, errors, warnings } = findFiles(paths, 'sources');
   if (mode === 'check' && files.length + errors.length === 0) {
-    const message = 'There is no file to check. See whether the paths are empty or all ignored.';
+    const message = 'There is no file to check. Check whether the paths are empty or all ignored.';
     errors.push({ id: 'empty-input', path: [], message });
   }
 
@@ -123,7 +123,7 @@ function summarize(searched: number, results: readonly Rewrite[], mode: Mode): s
   const sentences = [
     `Searched ${count(searched, 'file')}.`,
     files === 0 ? 'Nothing to rewrite.' : mode === 'write' ? `Made ${changes}.` : `--write would make ${changes}.`,
-    total('alreadyMigrated') > 0 && `${count(total('alreadyMigrated'), 'mention')} already had a twin.`,
+    total('alreadyMigrated') > 0 && `${count(total('alreadyMigrated'), 'mention')} already had the new key.`,
     total('mentions') > 0 && `${count(total('mentions'), 'mention')} left for you.`,
   ];
   return `${sentences.filter(Boolean).join(' ')}\n`;

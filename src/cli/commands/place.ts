@@ -25,22 +25,23 @@ Placement
   --toleration TAINT          One more taint to tolerate, as KEY[=VALUE][:EFFECT]
   --tolerate-uninitialized    Start on nodes that the cloud provider has not yet initialized
   --spread prefer|require     Spread replicas over nodes
-  --priority-class NAME
+  --priority-class NAME       The PriorityClass of the pods
   --qos guaranteed            Make CPU and memory requests equal their limits
   --default-cpu QUANTITY      The request of containers that state none; with --qos, the limit too
-  --default-memory QUANTITY
+  --default-memory QUANTITY   The same for memory
 
 Cluster
-  --distribution NAME         kubeadm, k3s, talos, ...: decides the role label and the taints
+  --distribution NAME         kubeadm, k3s, talos, ...: decides the node role label and the taints
   --kubernetes-version X.Y    Leave out fields that this version lacks
 
-Selection (every built-in workload without these; repeat a flag, or separate values with commas)
-  --kind KIND                 Also the way to place a custom resource
-  --name NAME
-  -l, --selector KEY=VALUE    A label of the workload itself
-  --exclude-kind KIND         Leave alone what matches any of these three
-  --exclude-name NAME
+Selection (default: every built-in workload). Repeat a flag, or separate values with commas.
+  --kind KIND                 Only this kind. A custom resource is placed only if you name its kind
+  --name NAME                 Only workloads with this name
+  -l, --selector KEY=VALUE    Only workloads with this label, on the object itself and not its pods
+  --exclude-kind KIND         Skip workloads of this kind
+  --exclude-name NAME         Skip workloads with this name
   --exclude-selector KEY=VALUE
+                              Skip workloads with this label
 
 Output
   --patch                     Print kubectl patch commands for live objects (kubectl get -o yaml).

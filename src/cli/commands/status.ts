@@ -12,7 +12,7 @@ import { readForStatus } from '../status-cluster';
 
 export const usage = `Usage: kube-addons status [FILE] (--live | --cluster SNAPSHOT) [OPTIONS]
 
-Says whether the running add-ons are well and, if not, why and what to type.
+Says whether the running add-ons are healthy and, if not, why and what to run.
 With FILE, a config, it also shows where the cluster differs from that config.
 
   --live               Read the cluster with your kubectl. Nothing is written
@@ -21,7 +21,7 @@ With FILE, a config, it also shows where the cluster differs from that config.
   --set PATH=VALUE     Change one value of FILE, as for synth
   --format text|json   Default: text
 
-Exit codes: 0 well or only warnings, 1 an error, 2 bad input or usage.
+Exit codes: 0 healthy or only warnings, 1 an error, 2 bad input or usage.
 `;
 
 const OPTIONS = { ...SNAPSHOT_OPTIONS, ...CONFIG_OPTIONS, format: { type: 'string', default: 'text' } } as const;

@@ -14,13 +14,13 @@ FILE is YAML or JSON: addons.yaml if omitted, or - for standard input.
 
   --set PATH=VALUE     Change one value, as in --set traefik.replicas=4
   --live               Check the cluster first, read-only, with your kubectl,
-                       and give no manifest if there is an error
+                       and generate nothing if there is an error
   --context NAME       The kubectl context for --live
   --cluster SNAPSHOT   Like --live, with saved output of kubectl get
   --ignore RULE        Leave a rule out of that check; may be repeated
-  --strict             Give no manifest if there is a warning
-  --out DIR            Write one file for each add-on into DIR, and remove those
-                       that an earlier run wrote and this config no longer gives
+  --strict             Generate nothing if there is a warning
+  --out DIR            Write one file for each add-on into DIR, and delete the
+                       generated files of add-ons that are no longer in the config
   --kustomize          With --out, also write kustomization.yaml
   --check              With --out, write nothing, and fail if DIR is out of date
   --kops               Print the spec.kubeDNS that places kOps' own CoreDNS

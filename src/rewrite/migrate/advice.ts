@@ -1,14 +1,14 @@
 /** Stands for the new key, spelled as the old one was in that place. */
 const KEY = '<key>';
 
-const BY_HAND = `Give a toleration or an exclusion a twin with ${KEY}, and move a selector to that key.`;
+const BY_HAND = `Copy a toleration or an exclusion for ${KEY}, and move a selector to that key.`;
 const TAINT = `Name ${KEY} too: kubeadm sets both taints in 1.24, and only the new one from 1.25.`;
 
 const ADVICE = {
-  template: ['This is in a template, and what stands here is not certain until it is rendered.', BY_HAND],
+  template: ['This is in a template, and its meaning is not known until it is rendered.', BY_HAND],
   conditional: [
     'The template has the new key here too, under another condition.',
-    `See that each rendering tolerates ${KEY}, and selects by it.`,
+    `Check that the rendered output always tolerates ${KEY}, and selects by it.`,
   ],
   'role-value': [
     'This gives kubernetes.io/role the old value, a label that current installers do not set.',
@@ -20,7 +20,7 @@ const ADVICE = {
   comment: ['This is in a comment.', `Write ${KEY}, and call such a node a control plane node.`],
   'other-format': ['This file is not named as YAML or JSON.', BY_HAND],
   text: ['The key is part of a longer string, or is spelled in another way.', BY_HAND],
-  taint: ['This is a taint, and changing it would strand pods that tolerate only the old key.', TAINT],
+  taint: ['This is a taint, and changing it would shut out pods that tolerate only the old key.', TAINT],
   label: ['This sets a label, which others may still select.', `Set ${KEY} too, with the same value.`],
   topology: [
     'This is a topology key, which cannot name two labels.',
@@ -30,7 +30,7 @@ const ADVICE = {
   operator: ['The operator is not Exists, In, DoesNotExist or NotIn.', BY_HAND],
   contradiction: [
     'The selector asks different things of the old key and the new, so together they would match no node.',
-    `Say what you mean with ${KEY} alone.`,
+    `Rewrite it with ${KEY} alone.`,
   ],
   deletion: [
     'A null deletes the selector that a chart or a base sets, whichever key that uses.',
@@ -40,7 +40,10 @@ const ADVICE = {
     'This operation fails unless it matches what it is applied to.',
     `Write ${KEY} once the patched manifest has that key.`,
   ],
-  indexed: ['A later operation of this patch counts the items of the list.', `${BY_HAND} Then check the indexes.`],
+  indexed: [
+    'A later operation of this patch refers to an item of the list by its index.',
+    `${BY_HAND} Then check the indexes.`,
+  ],
   shared: ['An anchor shares this with a place that needs another edit, or none.', `Write each place out. ${BY_HAND}`],
   record: [
     "This is kubectl's or the API server's record of what was applied.",

@@ -37,9 +37,9 @@ function unverified({ outcomeAt }: Migration): Migration {
 }
 
 function describe({ action, subject }: Step): string {
-  if (action === 'twin') return `The ${subject} gains a twin for ${CONTROL_PLANE_KEY}.`;
+  if (action === 'twin') return `The ${subject} is copied for ${CONTROL_PLANE_KEY}.`;
   if (action === 'rename') return `The ${subject} moves to ${CONTROL_PLANE_KEY}.`;
-  return `The ${subject} goes, since the same is there for ${CONTROL_PLANE_KEY}.`;
+  return `The ${subject} is removed, because there is already one for ${CONTROL_PLANE_KEY}.`;
 }
 
 /** Accounts for every place where the text has the old role, whether or not the parser saw it. */

@@ -9,7 +9,7 @@ import type { PlaceSettings } from './schema';
 /** Worded to suit both flags and options. */
 export const PLACE_REMEDIES: Remedies = {
   k0sNodes: 'Make sure that yours are.',
-  contradiction: 'Remove one, or use another mode.',
+  contradiction: 'Remove one, or choose another control plane mode.',
   legacyLabel: 'Move it to the new key with kube-addons migrate.',
   pinnedValue: 'Remove that condition, and let the mode choose the nodes.',
   untolerated: 'Use the mode require.',

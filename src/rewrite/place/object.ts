@@ -81,7 +81,7 @@ function editsOfPod(object: KubeObject, template: Path, settings: PlaceSettings,
     diagnostics.warn(
       'no-effect',
       template,
-      'its pods have no labels to be told by, so they are not spread. Give them one.',
+      'its pods have no labels for a spread constraint to select, so they are not spread. Give them a label.',
     );
   }
   const placed = applyPlacement(scheduling, placement, cluster, replicas);

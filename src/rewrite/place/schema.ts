@@ -13,7 +13,7 @@ export const placeOptionsSchema = z
     placement: placementSchema.describe('Where the pods may run. It is added to the placement that they have.'),
     cluster: clusterSchema
       .prefault({})
-      .describe('Decides the role label and the taints. Omitted: upstream conventions on a current Kubernetes.'),
+      .describe('Decides the node role label and the taints. Omitted: upstream conventions on a current Kubernetes.'),
     qos: z
       .enum(['guaranteed'])
       .optional()

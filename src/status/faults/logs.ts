@@ -8,9 +8,9 @@ const DENIED: LogLine = {
   severity: 'error',
   pattern: /is forbidden: User .{0,400}? cannot \w+ resource/,
   when: 'recent',
-  message: 'The API server refuses it a permission, so it cannot see what it should serve.',
+  message: 'The API server denies its requests, so it cannot read the objects that it should serve.',
   remedy:
-    'Apply again, to restore its role and binding, and restart it. If extraArgs adds a feature, grant what that needs with patch.clusterRole.',
+    'Apply again, to restore its RBAC roles and bindings, and restart it. If extraArgs adds a feature, grant what that needs with patch.clusterRole.',
 };
 
 /** Lines with a known cause, each reported once however many pods print it. */

@@ -17,7 +17,7 @@ function noEndpoints(object: KubeObject, { objects }: Observed): Fault | undefin
     commands: [APPLY],
   } satisfies Partial<Fault>;
   if (selected.length === 0) return fault(', because its selector matches no pod', restore);
-  if (ready.length === 0) return fault(', because none of its pods is ready', { remedy: 'Mend its workload first.' });
+  if (ready.length === 0) return fault(', because none of its pods is ready', { remedy: 'Fix its workload first.' });
 
   const names = ready
     .flatMap((pod) => itemsAt(pod, 'spec', 'containers').flatMap((it) => itemsAt(it, 'ports')))

@@ -18,7 +18,7 @@ export const checkIntent: Check = ({ pod }, { props: { placement, cluster }, dia
       'placement-lost',
       ['placement'],
       `the pods no longer follow placement.controlPlane: ${mode}. ` +
-        'Add to them with placement.affinity and placement.tolerations, which keep ours.',
+        'Do not replace their affinity or tolerations. Add to them with placement.affinity and placement.tolerations.',
     );
   }
 };
@@ -39,13 +39,13 @@ export const checkPriority: Check = ({ pod, yieldsToControlPlane }, { namespace,
     diagnostics.error(
       'outranks-control-plane',
       path,
-      `${name} would rank ingress above pods of the control plane, which it could evict. ${fix}`,
+      `${name} gives ingress a higher priority than control plane pods, so it could evict them. ${fix}`,
     );
   } else {
     diagnostics.warn(
       'outranks-control-plane',
       path,
-      `${name} ranks ingress with pods of the control plane, which then cannot evict it. ${fix}`,
+      `${name} gives ingress the same priority as control plane pods, so they cannot evict it. ${fix}`,
     );
   }
 };

@@ -13,7 +13,7 @@ export const checkListeners: Check = ({ pod, portPaths }, { diagnostics }) => {
   for (const { name, containerPort, protocol = 'TCP' } of declared) {
     const port = `port ${containerPort}/${protocol}`;
     if (listeners.has(port)) {
-      const message = `${name} and ${listeners.get(port)} both use ${port}. Choose another for one.`;
+      const message = `${name} and ${listeners.get(port)} both use ${port}. Change one of the two ports.`;
       diagnostics.error('invalid-pod', portPaths?.[name ?? ''] ?? [], message);
     }
     listeners.set(port, name);

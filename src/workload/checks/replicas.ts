@@ -44,7 +44,7 @@ export const checkReplicas: Check = ({ object, pod, podLabels, scalesUpTo, serve
     diagnostics.warn(
       'too-many-replicas',
       path,
-      'is not set, so replicas grow with all nodes while the placement confines them to a few, until they stay Pending. Set it.',
+      'is not set. Replicas grow with the whole cluster, but the placement allows only a few nodes, so pods will stay Pending. Set a maximum.',
     );
   }
 };
@@ -68,7 +68,7 @@ export const checkRollout: Check = ({ object, pod, podLabels, serves, singleWrit
     diagnostics.warn(
       'rollout-gap',
       ['replicas'],
-      'the only pod must stop before its successor can start, so every rollout leaves a gap. ' +
+      'the only pod must stop before the new one can start, so every rollout causes downtime. ' +
         'Run two, on two nodes, to avoid it.',
     );
   }

@@ -109,7 +109,10 @@ function autoscalerProps(autoscaler: LiveWorkload, dns: LiveDns, draft: Draft): 
   }
   // It shares the placement of the DNS pods, and would find no node if each held one of those.
   if (dns.pod.affinity?.podAntiAffinity?.[REQUIRED]?.length) {
-    keep("the autoscaler's freedom to run beside a DNS pod", remove([...POD, 'affinity', 'podAntiAffinity', REQUIRED]));
+    keep(
+      'letting the autoscaler run on the same node as a DNS pod',
+      remove([...POD, 'affinity', 'podAntiAffinity', REQUIRED]),
+    );
   }
   return {
     ...policyProps(autoscaler, dns.namespace, draft),

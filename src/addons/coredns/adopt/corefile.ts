@@ -18,6 +18,6 @@ export function withProbePlugins(corefile: string, { notCarried }: Draft): strin
 
   const lines = text.split('\n');
   const indent = /^\s*/.exec(lines[line - 1] ?? '')?.[0] ?? '';
-  notCarried.push(`The Corefile is not quite as it was: it gains ${missing.join(' and ')}, which the probes need.`);
+  notCarried.push(`The Corefile changes: it gains ${missing.join(' and ')}, which the probes need.`);
   return lines.toSpliced(line - 1, 0, ...missing.map((name) => indent + name)).join('\n');
 }

@@ -33,7 +33,7 @@ export function imageProps({ container: { image = '' }, object }: LiveDns, draft
   const newer = PUBLIC_REGISTRY.test(image) ? DEFAULT_IMAGES.coreDns : `${repository}:${prefix}${DEFAULT_VERSION}`;
   draft.notCarried.push(
     `The image ${image}, which is older than CoreDNS ${OLDEST_COREDNS}. It becomes ${newer}: ` +
-      'see that nodes can pull it, and that it still knows every option of the Corefile.',
+      'check that nodes can pull it, and that it still knows every option of the Corefile.',
   );
   return newer === DEFAULT_IMAGES.coreDns ? {} : { image: newer };
 }

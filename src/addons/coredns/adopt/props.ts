@@ -49,7 +49,7 @@ export function freshProps({ snapshot, notCarried, warnings }: Draft): Props {
   if (snapshot.named('Deployment', 'kube-dns')) {
     notCarried.push(
       'Deployment kube-dns, which is not CoreDNS. Move the stubDomains and upstreamNameservers of its ConfigMap to ' +
-        'coreDns.stubDomains and coreDns.upstreams, and scale it to 0 once ours serves.',
+        'coreDns.stubDomains and coreDns.upstreams, and scale it to 0 once the new CoreDNS is ready.',
     );
   } else {
     warnings.push(

@@ -41,7 +41,7 @@ const ONCE_PER_BLOCK = [
 function reportShadowedView(server: Directive, zone: string, { version }: Target, report: Report): void {
   const starts = isAtLeast(version, SHADOWED_VIEW_STARTS_SINCE);
   const effect = starts ? 'it never gets a query' : `CoreDNS ${version} would exit`;
-  const message = `this block has a view, but follows one for ${zone} that has none, so ${effect}. Move it above that one.`;
+  const message = `this block has a view, but follows one for ${zone} that has none, so ${effect}. Move it above that block.`;
   report('shadowed-view', server, message, starts ? 'warn' : 'error');
 }
 

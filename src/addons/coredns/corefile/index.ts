@@ -51,7 +51,7 @@ export function resolveCorefile(
     diagnostics.error(
       'no-effect',
       [prop],
-      'has no effect beside corefile, which is used as it is. Write it there, or remove corefile.',
+      'has no effect when corefile is set, because that is used unchanged. Write this setting in the Corefile, or remove corefile.',
     );
   }
   const usualNeeds = { ...needsOf([], props.port), metricsPort: USUAL_PORTS.prometheus };

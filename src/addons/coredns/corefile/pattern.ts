@@ -10,7 +10,8 @@ export function whyBadPattern(from: string, to: string): { side: 'from' | 'to'; 
   if (/\\[1-9](?!\d)|\(\?<?[=!]/.test(plain)) {
     return {
       side: 'from',
-      message: "looks ahead, looks behind or refers back, which Go's expressions cannot. Reword it.",
+      message:
+        "has a lookahead, lookbehind or backreference, which Go's regular expressions do not support. Remove it.",
     };
   }
 
@@ -23,5 +24,8 @@ export function whyBadPattern(from: string, to: string): { side: 'from' | 'to'; 
   }
   const used = new Set([...to.matchAll(/\{(\d+)\}/g)].map(([, index]) => Number(index)));
   if (used.size <= groups && [...used].every((index) => index <= groups)) return undefined;
-  return { side: 'to', message: `uses more groups than from has, which is ${groups}. Put each in parentheses there.` };
+  return {
+    side: 'to',
+    message: `uses more groups than the expression in "from" has (${groups}). Put each group in parentheses there.`,
+  };
 }

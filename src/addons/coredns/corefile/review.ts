@@ -131,7 +131,7 @@ export function reviewCorefile(blocks: Directive[], setting: ReviewSetting): Cor
   } else if (reachablePort(plugins, 'ready') && !reachablePort(inside(clusterServers), 'ready')) {
     missing(
       'ready-too-early',
-      'has ready only in blocks without kubernetes, so a pod is ready before it knows any Service. Add it there.',
+      'has the ready plugin only in blocks without kubernetes, so a pod is ready before it knows any Service. Add ready to the block that has kubernetes.',
       'warn',
     );
   }

@@ -28,7 +28,7 @@ export function checkRouting(
     diagnostics.error(
       'cluster-domain-shadowed',
       [prop, zone],
-      `would take the cluster's own names, ${clusterDomain}, away. Use upstreams, or a narrower domain.`,
+      `covers the cluster's own domain, ${clusterDomain}, so Services would no longer resolve. Use upstreams, or a narrower domain.`,
     );
   }
   const hostNames = Object.keys(props.hosts ?? {});

@@ -8,7 +8,11 @@ import { parseUpstream } from './upstream';
 const word = z.string().superRefine((value, context) => {
   const reason = whyUnwritable(value);
   if (reason)
-    context.addIssue({ code: 'custom', input: value, message: `${reason}. A Corefile cannot carry it; change it.` });
+    context.addIssue({
+      code: 'custom',
+      input: value,
+      message: `${reason}. It cannot be written in a Corefile, so change it.`,
+    });
 });
 
 // Keeps its spelling, so that two keys that differ only in case or a last dot do not silently become one.
@@ -121,7 +125,7 @@ const cache = z
     skipClusterDomain: z
       .boolean()
       .optional()
-      .describe("Never cache the cluster's own names. Needs 1.9.4. Omitted: do."),
+      .describe("Never cache the cluster's own names. Needs 1.9.4. Omitted: they are cached."),
   })
   .meta({ id: 'CacheProps' });
 
@@ -142,13 +146,15 @@ const log = z
 /** The props from which a Corefile is written. None has a schema default, so that it shows which were given. */
 export const corefileShape = {
   clusterDomain: hostname.optional().describe("Must match the kubelets' `clusterDomain`. Omitted: `cluster.local`."),
-  upstreams: forward.optional().describe("Who answers for names outside the cluster. Omitted: the node's resolvers."),
+  upstreams: forward
+    .optional()
+    .describe("The DNS servers for names outside the cluster. Omitted: the node's resolvers."),
   stubDomains: z.record(zone, forward).optional().describe('Servers for particular domains. Omitted: none.'),
   hosts: z
     .record(domainKey, z.union([ip, z.array(ip).min(1)]))
     .optional()
     .describe('Fixed addresses for names. Every other name still resolves. Omitted: none.'),
-  rewrites: z.array(rewrite).optional().describe('Names to answer as if others had been asked. Omitted: none.'),
+  rewrites: z.array(rewrite).optional().describe("Answer a query for one name with another's records. Omitted: none."),
   cache: z
     .union([z.boolean(), cache])
     .optional()
@@ -168,7 +174,7 @@ export const corefileShape = {
   plugins: z
     .array(plugin)
     .optional()
-    .describe('More plugins for the main server block. One that we write too replaces ours. Omitted: none.'),
+    .describe('More plugins for the main server block. Each replaces ours of the same name. Omitted: none.'),
   serverBlocks: z
     .array(
       z
@@ -177,7 +183,7 @@ export const corefileShape = {
           scheme: z
             .enum(['dns', 'tls', 'https', 'grpc', 'quic', 'https3'])
             .default('dns')
-            .describe('How it is asked. The `tls` plugin gives the others their certificate.'),
+            .describe('Its protocol. All but `dns` get their certificate from the `tls` plugin.'),
           port: field.port
             .optional()
             .describe("Also opened on the Service. Omitted: the scheme's; for `dns`, the add-on's `port`."),

@@ -34,7 +34,7 @@ const ADDITIONS: [flag: RegExp, effect: string][] = [
   [/^ping$/, '/ping answers the probes'],
   [/^global\.checknewversion$/, 'Traefik does not look for new releases'],
   [/^log\.nocolor$/, 'the log has no colours'],
-  [/^providers\.precedence$/, 'a route from a file wins a tie'],
+  [/^providers\.precedence$/, 'a route from a file wins over another of equal priority'],
   [/challenge\.delay$/, 'an ACME challenge waits until the pod is ready'],
 ];
 
@@ -111,7 +111,8 @@ export function flagProps(live: LiveTraefik, entryPoints: EntryPoints, props: Pr
     if (effect) effects.add(effect);
     else if (!OURS_WIN.test(key)) omitArgs.push(setting.name);
   }
-  if (effects.size > 0) draft.warnings.push(`${titleOf(live.object)} gains flags by which ${[...effects].join('; ')}.`);
+  if (effects.size > 0)
+    draft.warnings.push(`${titleOf(live.object)} gains flags with these effects: ${[...effects].join('; ')}.`);
 
   const kept = new Settings(ours.all.filter(({ name }) => !omitArgs.includes(name)));
   const isGone = (key: string): boolean => !props.metrics && key.startsWith(`entrypoints.${METRICS_PORT}.`);

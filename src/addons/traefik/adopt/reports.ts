@@ -77,5 +77,7 @@ export function reportRemaining(live: LiveTraefik, roles: ObjectsByRole, { snaps
       `${list(false)}. What is listed here stays in the cluster and keeps working. Keep it in manifests of your own.`,
     );
   if (list(true))
-    notCarried.push(`${list(true)}. Our roles have other names. Delete the old ones once you will not go back.`);
+    notCarried.push(
+      `${list(true)}. The new RBAC objects have other names. Delete these old ones when you no longer need to roll back.`,
+    );
 }

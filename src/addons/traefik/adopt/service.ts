@@ -24,7 +24,7 @@ function needsRoot({ pod, container, object }: LiveTraefik, entryPoints: EntryPo
   // Making it root is not for init to decide.
   return refuse(
     'privileged-port',
-    `${titleOf(object)} binds port ${low.containerPort} on the host network without being root, which ours cannot. ` +
+    `${titleOf(object)} binds port ${low.containerPort} on the host network without being root, which kube-addons cannot set up. ` +
       'First move it to host ports, which need no root, or run it as root.',
   );
 }

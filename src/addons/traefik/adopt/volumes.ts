@@ -39,7 +39,7 @@ function routingFiles(live: LiveTraefik, draft: Draft): { from?: Props[]; mounts
   ];
   if (mounts.length === 0)
     draft.notCarried.push(
-      `The routing files at ${path}, which no volume holds. Their routes end unless you add them to routingFiles.`,
+      `The routing files at ${path}, which no volume holds. Their routes stop working unless you add them to routingFiles.`,
     );
   return { mounts };
 }
@@ -52,7 +52,9 @@ function withoutSettingsFile(live: LiveTraefik, draft: Draft): { volumes: Volume
   if (!file) return { volumes, mounts };
   const name = configMapOf(file.volume) ?? '';
   const path = posix.join(file.mount.mountPath, posix.relative(String(file.mount.subPath ?? ''), file.inVolume));
-  draft.warnings.push(`The settings in ConfigMap ${name} are now props and flags. Edits to ${path} no longer count.`);
+  draft.warnings.push(
+    `The settings in ConfigMap ${name} are now props and flags. Edits to ${path} no longer have any effect.`,
+  );
   // Elsewhere, only --configfile led Traefik to it.
   if (!/^\/(?:etc\/traefik\/)?traefik\.ya?ml$/.test(path)) return { volumes, mounts };
 

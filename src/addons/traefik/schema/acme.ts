@@ -19,7 +19,7 @@ const dns = z
     secretName: field.objectName
       .optional()
       .describe(
-        "A Secret whose keys are the provider's variables. Omitted: they come from `env` or the pod's identity.",
+        "A Secret with the provider's environment variables. Omitted: they come from `env` or the pod's identity.",
       ),
     resolvers: z
       .array(field.matching(/^[\w.:[\]-]+$/, 'is not a DNS server, such as 192.0.2.1:53.'))
@@ -32,10 +32,10 @@ const dns = z
 
 const storage = z
   .strictObject({
-    size: field.quantity.optional().describe('Of the claim that is generated. Omitted: 1Gi.'),
+    size: field.quantity.optional().describe("The generated claim's size. Omitted: 1Gi."),
     storageClassName: field.objectName
       .optional()
-      .describe("Of the claim that is generated. Omitted: the cluster's default."),
+      .describe("The generated claim's class. Omitted: the cluster's default."),
     claimName: field.objectName.optional().describe('A PersistentVolumeClaim of yours. Omitted: one is generated.'),
     path: field.absolutePath
       .optional()
@@ -48,7 +48,7 @@ export const acme = z
     email: field
       .matching(/^[^\s@,]+@[^\s@,]+$/, 'is not one email address, such as ops@example.com.')
       .optional()
-      .describe('The contact of your account with the authority. Omitted: none.'),
+      .describe('The contact address of your ACME account. Omitted: none.'),
     challenge: z
       .enum(['http', 'tls-alpn', 'dns'])
       .optional()
@@ -73,7 +73,7 @@ export const acme = z
       .describe("The URL of the authority's directory. Omitted: Let's Encrypt's, for production."),
     caSecretName: field.objectName
       .optional()
-      .describe("A Secret whose `ca.crt` signed that server's own certificate. Omitted: the image's roots."),
+      .describe("A Secret whose `ca.crt` signed that server's own certificate. Omitted: the image's CAs."),
     storage: storage.prefault({}).describe('Where the account and the certificates are kept.'),
   })
   .meta({ id: 'AcmeProps' });

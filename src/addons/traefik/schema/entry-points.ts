@@ -36,7 +36,7 @@ const entryPoint = z
     port: field.port
       .optional()
       .describe('The port that clients use, exposed in the same way as HTTP. Omitted: only the ports given below.'),
-    protocol: z.enum(['TCP', 'UDP']).default('TCP').describe('What it carries.'),
+    protocol: z.enum(['TCP', 'UDP']).default('TCP').describe('Its protocol.'),
     ...sharedShape,
   })
   .refine((it) => it.port ?? it.containerPort ?? it.hostPort ?? it.servicePort, 'has no port. Set port.')
@@ -50,7 +50,10 @@ export const entryPointsShape = {
   websecure: webEntryPoint.prefault({}).describe('The entry point for HTTPS.'),
   entryPoints: z
     .record(
-      entryPointName.refine((name) => !OUR_NAMES.includes(name.toLowerCase()), 'is one of ours. Choose another name.'),
+      entryPointName.refine(
+        (name) => !OUR_NAMES.includes(name.toLowerCase()),
+        'is the name of a built-in entry point. Choose another name.',
+      ),
       entryPoint,
     )
     .optional()

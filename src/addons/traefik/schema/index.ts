@@ -67,13 +67,13 @@ export const traefikSchema = z
     selector: field.labels
       .refine((labels) => Object.keys(labels).length > 0, 'is empty, and would select every pod. Give a label.')
       .optional()
-      .describe('The labels that select the pods. It cannot change on a live workload. Omitted: our own three.'),
+      .describe('The labels that select the pods. It cannot change on a live workload. Omitted: our three labels.'),
     containerName: field.dnsLabel.default('traefik').describe("Must match the live container's name in a takeover."),
     service: service.prefault({}).describe('The Service in front of the pods.'),
     bundledIngressDisabled: z
       .boolean()
       .default(false)
-      .describe('Says that the ingress controller of k3s or RKE2 is switched off, which ends the warning about it.'),
+      .describe('Says that the ingress controller of k3s or RKE2 is switched off, which hides that warning.'),
     ingressClass: z
       .strictObject({
         name: field.objectName.optional().describe("Its name. Omitted: the add-on's name."),
@@ -83,7 +83,7 @@ export const traefikSchema = z
       .meta({ id: 'IngressClassProps' })
       .prefault({})
       .describe('The class that this instance serves, and no other.'),
-    providers: providers.prefault({}).describe('Where routes come from. Permissions follow these.'),
+    providers: providers.prefault({}).describe('Where routes come from. They decide the RBAC rules.'),
     watchNamespaces: z
       .array(field.dnsLabel)
       .min(1)

@@ -9,7 +9,10 @@ const NAME = '[A-Za-z0-9][\\w-]*';
 
 const middlewareName = field
   .matching(new RegExp(`^${NAME}$`), 'is not the name of a middleware. Use letters, digits and hyphens.')
-  .refine((name) => !name.startsWith('kube-addons-'), 'starts like one of ours. Choose another name.');
+  .refine(
+    (name) => !name.startsWith('kube-addons-'),
+    'starts with kube-addons-, which is reserved. Choose another name.',
+  );
 
 export const middlewareReferences = z
   .array(
@@ -120,8 +123,7 @@ export function middlewareSchema() {
           : undefined,
     })
     .refine((it) => Object.values(it).filter(Boolean).length === 1, {
-      message:
-        'must have exactly one kind. Write {} for a kind with no settings, as in compress: {}, and a chain for several.',
+      message: 'must have exactly one kind of middleware, as in compress: {}. To combine several, use chain.',
       // A misspelt kind has its own message.
       when: ({ issues }) => issues.length === 0,
     })
