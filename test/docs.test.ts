@@ -138,6 +138,18 @@ test.each(PAGES)('the links in %s lead somewhere', (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
+test('every finding that the troubleshooting page names is in the command', () => {
+  const named = [...readPage('docs/troubleshooting.md').matchAll(/ \((`.*)\) \|$/gm)].flatMap(([, ids]) =>
+    [...ids!.matchAll(/`([a-z-]+)`/g)].map(([, id]) => id!),
+  );
+  const source = readdirSync(join(ROOT, 'src'), { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.ts'))
+    .map((name) => readPage(`src/${name}`))
+    .join('');
+  expect(named).toContain('crash-loop');
+  expect(named.filter((id) => !source.includes(`'${id}'`))).toEqual([]);
+});
+
 test('the README lists every page', () => {
   expect(PAGES.slice(1).filter((page) => !readPage('README.md').includes(`(${page})`))).toEqual([]);
 });

@@ -5,7 +5,7 @@ cluster:
 placement:
   controlPlane: prefer
 coreDns:
-  # Say so once kubeadm has been told to leave CoreDNS alone. Until then, a warning explains how.
+  # Set this after you have told kubeadm to leave CoreDNS alone. Without it, a warning explains how.
   bundledDnsDisabled: true
   stubDomains:
     corp.example: [10.0.0.53]
