@@ -9,6 +9,8 @@ export interface Row {
   unit: string;
   /** Absent for a figure that is only there to compare with. */
   limit?: number;
+  /** For a figure that may not be too low either. */
+  least?: number;
 }
 
 export const COMMAND = join(__dirname, '../lib/bin/kube-addons.js');
