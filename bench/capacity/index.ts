@@ -5,10 +5,11 @@ import { Cluster } from '../../test/cluster/harness/cluster';
 import type { Row } from '../support';
 import * as clusterSize from './cluster-size';
 import * as costs from './costs';
+import * as loads from './loads';
 import { baseObjects } from './objects';
 import * as tuning from './tuning';
 
-const PARTS = { costs, tuning, 'cluster-size': clusterSize };
+const PARTS = { costs, tuning, loads, 'cluster-size': clusterSize };
 
 const chartName = (folder: string): string =>
   (load(readFileSync(join(folder, 'Chart.yaml'), 'utf8')) as { name: string }).name;

@@ -16,7 +16,7 @@ const env = (variables: Record<string, string>) => ({
 
 const goVariants = (objects: (name: string, props?: object) => KubeObject[]): Variants => ({
   ours: (name) => objects(name),
-  'ours without placement': (name) => objects(name, { placement: { tolerations: [{ operator: 'Exists' }] } }),
+  'ours with no CPU limit': (name) => objects(name, { resources: { qos: 'burstable' } }),
   'GOGC=100': (name) => objects(name, env({ GOGC: '100' })),
   'GOGC=200': (name) => objects(name, env({ GOGC: '200' })),
   'GOGC=400': (name) => objects(name, env({ GOGC: '400' })),
