@@ -111,9 +111,9 @@ describe('command lines', () => {
 
   test("the README's first command synthesizes, and the workflow runs its first two", () => {
     const [synth, tests] = COMMAND_LINES.map(({ line }) => line);
-    expect(runIn(ROOT, 'sh', '-c', synth!.replace('npm ci && npx', 'npx --offline')).stdout).toContain(
-      'kind: Deployment',
-    );
+    // The first npx in a project runs its prepare script, which would take lib away from under the other tests.
+    const command = synth!.replace('npm ci && npx', 'npx --offline --ignore-scripts');
+    expect(runIn(ROOT, 'sh', '-c', command).stdout).toContain('kind: Deployment');
     for (const line of [synth, tests]) expect(readPage('.github/workflows/test.yaml')).toContain(`- run: ${line}\n`);
   });
 
