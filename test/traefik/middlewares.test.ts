@@ -93,7 +93,7 @@ describe('plugins', () => {
     [{ ...remote, ...ownStorage(true) }, 'which is read-only'],
     [{ plugins: { a: { moduleName } } }, 'has no source'],
     [{ plugins: { a: { moduleName: '../etc', configMapName: 'a' } } }, 'not the name of a Go module'],
-    [{ plugins: { a: { moduleName, version: 'v1', configMapName: 'a' } } }, 'Keep one'],
+    [{ plugins: { a: { moduleName, version: 'v1', configMapName: 'a' } } }, 'has both version and configMapName'],
     [
       { plugins: { a: { moduleName, configMapName: 'a', hash: 'a'.repeat(64) } } },
       'only to a plugin that is downloaded',

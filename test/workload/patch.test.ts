@@ -69,7 +69,7 @@ test.each([
     { op: 'remove', path: '/spec/template/metadata/labels/app.kubernetes.io~1name' },
     'their selector needs',
   ],
-  ['a list where a map belongs', add(`${POD}/nodeSelector`, []), 'leaves spec.template.spec.nodeSelector wrong'],
+  ['a list where a map belongs', add(`${POD}/nodeSelector`, []), 'makes spec.template.spec.nodeSelector invalid'],
   ['another kind', add('/kind', 'StatefulSet'), 'changes the kind'],
 ])('the checks see %s, and blame the patch', (_, operation, cause) => {
   const errors = patchErrors(operation);
