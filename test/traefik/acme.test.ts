@@ -42,7 +42,7 @@ describe('challenges', () => {
     [{ challenge: 'tls-alpn' }, { tlschallenge: 'true', 'tlschallenge.delay': '15s' }],
     [{ dns: { provider: 'Route53' } }, { 'dnschallenge.provider': 'route53' }],
   ])('%j sets its own flags and no others', (acme, expected) => {
-    expect(flags({ acme }, RESOLVER)).toEqual({ storage: '/acme/acme.json', ...expected });
+    expect(flags({ acme }, RESOLVER)).toEqual({ keytype: 'EC256', storage: '/acme/acme.json', ...expected });
   });
 
   test("the DNS provider's Secret becomes variables, and the domains one certificate", () => {

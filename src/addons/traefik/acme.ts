@@ -66,6 +66,7 @@ export function acme(context: TraefikContext, listeners: Listeners): Feature {
   const roots = caSecretName ? secretFile(caSecretName, 'ca.crt', 'acme') : undefined;
   const resolver = under(`certificatesresolvers.${name}.acme`, {
     email: settings.email,
+    keytype: settings.keyType,
     caserver: settings.server,
     cacertificates: roots?.path,
     storage: storage.path ?? `${FOLDER}/acme.json`,

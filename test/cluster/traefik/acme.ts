@@ -82,11 +82,8 @@ export function testAcme(instances: Instances) {
     },
   );
 
-  // RSA keys are slow to make, and the test above has one.
-  const QUICK_KEY = '--certificatesresolvers.letsencrypt.acme.keytype=EC256';
-
   test.concurrent('a certificate from the TLS-ALPN challenge is served, with port 80 off', async () => {
-    const props = { acme: { challenge: 'tls-alpn' }, web: false, extraArgs: [QUICK_KEY] };
+    const props = { acme: { challenge: 'tls-alpn', keyType: 'RSA2048' }, web: false };
     expect((await certified('acme-alpn', '10.96.0.82', () => props)).first).toMatch(/Fingerprint=/);
   });
 
@@ -99,7 +96,7 @@ export function testAcme(instances: Instances) {
       },
       needed: [dataObject('Secret', 'acme-dns', 'dns', { HTTPREQ_ENDPOINT: dnsApi })],
       // Pebble's DNS server has no zones, so there is no authoritative server to check.
-      extraArgs: [QUICK_KEY, '--certificatesresolvers.letsencrypt.acme.dnschallenge.propagation.disablechecks=true'],
+      extraArgs: ['--certificatesresolvers.letsencrypt.acme.dnschallenge.propagation.disablechecks=true'],
     }));
     expect(first).toMatch(/Fingerprint=/);
   });

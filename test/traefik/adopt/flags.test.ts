@@ -166,6 +166,15 @@ test('the certificates stay on their claim, with no second volume or group, and 
   expect(warnings).toContain('has to stop before ours starts');
 });
 
+test.each([
+  [undefined, 'RSA4096'],
+  ['EC256', 'EC256'],
+  ['EC384', 'EC384'],
+])('certificates keep their type of key: %s', (live, kept) => {
+  const { flags, lost } = withArgs(...ACME, ...(live ? [`--certificatesresolvers.le.acme.keyType=${live}`] : []));
+  expect([flags['certificatesresolvers.le.acme.keytype'], lost]).toEqual([kept, expect.not.stringMatching(/keytype/i)]);
+});
+
 test('the probes follow a ping that is served elsewhere', () => {
   const { container, flags } = takeOver(
     ({ container }) => (container.livenessProbe.httpGet.port = container.readinessProbe.httpGet.port = 8000),

@@ -1,6 +1,7 @@
 // Flags that a typed prop can say. Each prop is only an offer: one that is refused leaves its flags in `extraArgs`.
 import type { Props } from '../../../adoption/draft';
 import { isRecord, unlessEmpty } from '../../../kube/json';
+import { KEY_TYPES } from '../schema/acme';
 import { type EntryPoints, servingEntryPoints } from './entry-points';
 import { absolutePath } from './mounts';
 import type { LiveTraefik } from './live-traefik';
@@ -82,6 +83,7 @@ function acmeProps(live: LiveTraefik, { websecure }: EntryPoints): Props {
     name,
     email: settings.get(flag('email')),
     server: settings.get(flag('caserver')),
+    keyType: KEY_TYPES.find((it) => it === (settings.get(flag('keytype')) ?? 'RSA4096')),
     challenge,
     dns: challenge === 'dns' ? dns : undefined,
     isDefault: name === preferred,

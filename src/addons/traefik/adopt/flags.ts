@@ -21,6 +21,7 @@ const DEFAULTS: [flag: RegExp, value: string][] = [
   [/\.redirections\.entrypoint\.permanent$/, 'true'],
   [/\.lifecycle\.gracetimeout$/, '10s'],
   [/\.acme\.storage$/, 'acme.json'],
+  [/\.acme\.keytype$/, 'RSA4096'],
   [/^global\.sendanonymoususage$|\.allowemptyservices$/, 'false'],
   [/^(?:accesslog|metrics\.prometheus|providers\.[a-z]+|entrypoints\.[^.]+\.http3)$/, 'false'],
 ];

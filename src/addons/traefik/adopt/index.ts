@@ -65,6 +65,7 @@ export const adoption: Adoption<LiveTraefik> = {
     ...['web', 'websecure'].flatMap((key) => ['name', ...PORTS].map((prop) => `${key}.${prop}`)), 'web',
     'entryPoints.*.protocol', 'entryPoints.*.containerPort', 'ingressClass.*', 'providers.gatewayApi.className', 'providers.*',
     'logLevel', 'accessLog.format', 'timeouts.shutdownSeconds', 'acme.name', 'acme.challenge', 'acme.isDefault',
+    'acme.keyType',
   ],
   comments: {
     bundledIngressDisabled: 'This config takes the bundled Traefik over, so the two do not compete.',

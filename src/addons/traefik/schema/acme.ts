@@ -43,6 +43,8 @@ const storage = z
   })
   .meta({ id: 'AcmeStorageProps' });
 
+export const KEY_TYPES = ['EC256', 'RSA2048', 'RSA4096'] as const;
+
 export const acme = z
   .strictObject({
     email: field
@@ -67,6 +69,12 @@ export const acme = z
       .default('letsencrypt')
       .describe("The resolver's name. Routes use it, and certificates are stored under it."),
     isDefault: z.boolean().default(true).describe('`false` gets certificates only for routes that name the resolver.'),
+    keyType: z
+      .enum(KEY_TYPES)
+      .default('EC256')
+      .describe(
+        "The key of new certificates. Traefik's own default, `RSA4096`, takes the most CPU for each connection.",
+      ),
     server: field
       .matching(/^https:\/\/[^\s/]+(?:\/\S*)?$/, 'is not the URL of an ACME directory. Start it with https://.')
       .optional()
