@@ -47,6 +47,9 @@ export const port = z.int().min(1).max(65535);
 export const seconds = z.int().min(0).max(604_800);
 export const count = z.int().min(0).max(10_000);
 
+/** Operations a second, or connections. */
+export const traffic = z.number().min(0).max(10_000_000);
+
 export const absolutePath = matching(
   /^(?!.*\/\.\.(?:\/|$))(?:\/[\w.@+-]+)+$/,
   'is not an absolute path, such as /etc/a.conf.',

@@ -65,6 +65,11 @@ export interface AcmeProps {
    */
   readonly isDefault?: boolean;
   /**
+   * The key of new certificates. Traefik's own default, `RSA4096`, takes the most CPU for each connection.
+   * @defaultValue `EC256`
+   */
+  readonly keyType?: 'EC256' | 'RSA2048' | 'RSA4096';
+  /**
    * The URL of the authority's directory.
    * @defaultValue Let's Encrypt's, for production.
    */
@@ -404,9 +409,14 @@ export interface CoreDnsProps {
   readonly version?: string;
   /**
    * Its CPU and memory.
-   * @defaultValue 150m of CPU and 170Mi of memory.
+   * @defaultValue 150m of CPU and 170Mi of memory, or more for `load` and `clusterSize`.
    */
   readonly resources?: ResourcesProps;
+  /**
+   * Raises the default CPU, so that the pods carry this load with one of them down.
+   * @defaultValue no change.
+   */
+  readonly load?: DnsLoadProps;
   /** The cluster that the objects are for. */
   readonly cluster?: ClusterProps;
   /**
@@ -706,6 +716,11 @@ export interface DnsAutoscalerProps {
    * @defaultValue 20m of CPU and 64Mi of memory.
    */
   readonly resources?: ResourcesProps;
+}
+
+export interface DnsLoadProps {
+  /** Queries that all pods together answer at peak. */
+  readonly queriesPerSecond: number;
 }
 
 export interface DnsServiceProps {
@@ -1819,6 +1834,24 @@ export interface TraefikCrdProps {
   readonly allowCrossNamespace?: boolean;
 }
 
+export interface TraefikLoadProps {
+  /**
+   * Requests that all pods together serve at peak.
+   * @defaultValue 0.
+   */
+  readonly requestsPerSecond?: number;
+  /**
+   * TLS handshakes at peak.
+   * @defaultValue 0.
+   */
+  readonly newConnectionsPerSecond?: number;
+  /**
+   * Client connections that are open at once, WebSockets included.
+   * @defaultValue 0.
+   */
+  readonly openConnections?: number;
+}
+
 export interface TraefikPluginProps {
   /** Its Go module, such as `github.com/team/plugin`. */
   readonly moduleName: string;
@@ -1869,9 +1902,14 @@ export interface TraefikProps {
   readonly version?: string;
   /**
    * Its CPU and memory.
-   * @defaultValue 250m of CPU and 256Mi of memory.
+   * @defaultValue 250m of CPU and 256Mi of memory, or more for `load`.
    */
   readonly resources?: ResourcesProps;
+  /**
+   * Raises the default resources, so that the pods carry this load with one of them down.
+   * @defaultValue no change.
+   */
+  readonly load?: TraefikLoadProps;
   /** The cluster that the objects are for. */
   readonly cluster?: ClusterProps;
   /**

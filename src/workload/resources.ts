@@ -3,11 +3,14 @@ import { formatQuantity, parseQuantity, toMillis, toUnits } from '../kube/quanti
 import type { EnvVar, ResourceRequirements } from '../kube/types';
 import { optsIn, type Placement } from '../placement/schema';
 import type { Context } from './context';
+import type { Needs } from './load';
 import type { Resources } from './schema';
 
 /** What one container asks for, and where the user can say otherwise. */
 export interface Sizing {
   defaults: { cpu: string; memory: string };
+  /** Raises the defaults. */
+  needs?: Needs;
   given: Resources | undefined;
   path: Path;
 }
@@ -32,10 +35,13 @@ export function qosOf(given: Resources | undefined, placement: Placement): 'guar
   return given?.qos ?? (optsIn(placement) ? 'guaranteed' : 'burstable');
 }
 
-export function resolveResources(
-  { props, diagnostics }: Context,
-  { defaults, given, path }: Sizing,
-): ResourceRequirements {
+function usualAmount({ defaults, needs }: Sizing, name: 'cpu' | 'memory'): bigint {
+  const [floor = 0n, needed = 0n] = [defaults[name], needs?.[name]].map(parseQuantity);
+  return needed > floor ? needed : floor;
+}
+
+export function resolveResources({ props, diagnostics }: Context, sizing: Sizing): ResourceRequirements {
+  const { given, path } = sizing;
   const isGuaranteed = qosOf(given, props.placement) === 'guaranteed';
   const resolved: Record<'requests' | 'limits', Record<string, string>> = { requests: {}, limits: {} };
 
@@ -46,7 +52,7 @@ export function resolveResources(
       if (fault) diagnostics.error('invalid-value', [...path, side, name], fault);
       return parseQuantity(given?.[side]?.[name]);
     });
-    const usual = name === 'ephemeral-storage' ? undefined : parseQuantity(defaults[name]);
+    const usual = name === 'ephemeral-storage' ? undefined : usualAmount(sizing, name);
     const request = asked ?? (cap !== undefined && (isGuaranteed || usual === undefined || cap < usual) ? cap : usual);
     if (request === undefined) continue;
 

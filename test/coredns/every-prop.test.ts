@@ -44,6 +44,7 @@ testEveryProp(
     ),
     ...casesBelow('autoscaler.ladder.nodes.*', { autoscaler: { ladder: { nodes: STEPS } } }, STEP),
     ...casesBelow('autoscaler.ladder.cores.*', { autoscaler: { ladder: { cores: STEPS } } }, STEP),
+    'load.queriesPerSecond': [5000],
     ...casesBelow('clusterSize', { clusterSize: SIZE }, { pods: 90_000, services: 9000 }),
     ...casesBelow(
       'service',

@@ -131,7 +131,10 @@ test('a kill for memory names the limit and the prop', async () => {
   const { objects, find } = healthyCluster();
   unready(find('Pod/traefik-1'), oomKilled(1));
   expect(await findingsOf(objects)).toMatchObject([
-    { message: expect.stringContaining('limit of 256Mi'), remedy: 'Set traefik.resources.limits.memory higher.' },
+    {
+      message: expect.stringContaining('limit of 256Mi'),
+      remedy: 'Set traefik.resources.limits.memory higher. docs/capacity.md says what a pod can carry.',
+    },
   ]);
 });
 

@@ -15,6 +15,7 @@ interface Policy {
   /** The ConfigMap's one key, and its value. */
   mode: 'linear' | 'ladder';
   parameters: object;
+  fewestReplicas: number;
   scalesUpTo: WorkloadNotes['scalesUpTo'];
 }
 
@@ -24,11 +25,12 @@ const RESOURCES_PATH = ['autoscaler', 'resources'];
 function policyOf({ linear, ladder }: Settings, { diagnostics }: Context): Policy {
   if (ladder) {
     const pairs = (steps: typeof ladder.nodes) => steps?.map(({ from, replicas }) => [from, replicas]);
-    const replicas = Math.max(...[...(ladder.nodes ?? []), ...(ladder.cores ?? [])].map((step) => step.replicas));
+    const counts = [...(ladder.nodes ?? []), ...(ladder.cores ?? [])].map((step) => step.replicas);
     return {
       mode: 'ladder',
       parameters: { nodesToReplicas: pairs(ladder.nodes), coresToReplicas: pairs(ladder.cores) },
-      scalesUpTo: { replicas, path: ['autoscaler', 'ladder'] },
+      fewestReplicas: Math.min(...counts),
+      scalesUpTo: { replicas: Math.max(...counts), path: ['autoscaler', 'ladder'] },
     };
   }
   const { nodesPerReplica = 16, coresPerReplica = 256, maxReplicas = Infinity } = linear ?? {};
@@ -39,6 +41,7 @@ function policyOf({ linear, ladder }: Settings, { diagnostics }: Context): Polic
   return {
     mode: 'linear',
     parameters: { nodesPerReplica, coresPerReplica, min, max: linear?.maxReplicas },
+    fewestReplicas: min,
     scalesUpTo: { replicas: maxReplicas, path },
   };
 }
@@ -48,12 +51,12 @@ export function buildAutoscaler(
   dns: Context<CoreDnsSettings>,
   settings: Settings,
   dnsSelector: Labels,
-): { objects: Roles; notes: WorkloadNotes; scalesUpTo: WorkloadNotes['scalesUpTo'] } {
+): { objects: Roles; notes: WorkloadNotes } & Pick<Policy, 'fewestReplicas' | 'scalesUpTo'> {
   const context = { ...dns, component: 'autoscaler' };
   const { namespace, props } = context;
   const name = `${dns.name}-autoscaler`;
   const selector = { 'k8s-app': name };
-  const { mode, parameters, scalesUpTo } = policyOf(settings, context);
+  const { mode, parameters, ...range } = policyOf(settings, context);
   const { includeUnschedulableNodes, nodeLabels = {} } = settings;
   const counted = Object.entries(nodeLabels).map(([key, value]) => `${key}=${value}`);
   if (matchesSelector({ ...props.labels, ...ownLabels(context), ...selector }, { matchLabels: dnsSelector })) {
@@ -118,6 +121,6 @@ export function buildAutoscaler(
       autoscaler: buildController(context, { name, selector, pod, replicas: 1 }),
     },
     notes: { resources: settings.resources, resourcesPath: RESOURCES_PATH },
-    scalesUpTo,
+    ...range,
   };
 }

@@ -1,8 +1,10 @@
 import type { PolicyRule } from '../../kube/types';
 import type { Context } from '../../workload/context';
+import { podsLeftToServe } from '../../workload/load';
 import { buildGrant, buildServiceAccount, watch } from '../../workload/rbac';
 import type { Blueprint } from '../../workload/render';
 import { buildServer, hpaRange } from '../../workload/server';
+import { coreDnsNeeds } from '../capacity';
 import { chooseImage } from '../images';
 import { buildAutoscaler } from './autoscaler';
 import { type Corefile, resolveCorefile } from './corefile';
@@ -34,6 +36,7 @@ export function build(context: Context<CoreDnsSettings>): Blueprint {
   const corefile = resolveCorefile(context, { version: image.version, serviceAddresses: addresses, isClusterDns });
   const grant = buildGrant(context, { name: identity.clusterRoleName, serviceAccountName, rules: rulesFor(corefile) });
   const autoscaler = props.autoscaler && buildAutoscaler(context, props.autoscaler, identity.selector);
+  const needs = props.load && coreDnsNeeds(props.load, podsLeftToServe(props, autoscaler?.fewestReplicas));
 
   return {
     objects: {
@@ -42,7 +45,7 @@ export function build(context: Context<CoreDnsSettings>): Blueprint {
       clusterRoleBinding: grant.binding,
       service: buildDnsService(context, identity, addresses, corefile),
       ...buildServer(context, {
-        ...buildDnsPod(context, image, corefile, serviceAccountName),
+        ...buildDnsPod(context, image, corefile, { serviceAccountName, needs }),
         selector: identity.selector,
         disruptionBudgetName: identity.disruptionBudgetName,
         version: image.version,
@@ -54,6 +57,7 @@ export function build(context: Context<CoreDnsSettings>): Blueprint {
       workload: {
         resources: props.resources,
         resourcesPath: ['resources'],
+        needs,
         scalesUpTo: autoscaler?.scalesUpTo ?? hpaRange(props),
         serves: true,
       },

@@ -3,6 +3,7 @@ import type { Labels, PodSpec } from '../../kube/types';
 import { isAtLeast } from '../../kube/version';
 import { FIRST_UNPRIVILEGED_PORT } from '../../kube/well-known';
 import type { Context } from '../../workload/context';
+import type { Needs } from '../../workload/load';
 import { buildPod, gracePeriodSeconds, httpProbes } from '../../workload/pod';
 import { METRICS_PORT } from '../../workload/server';
 import type { ImageChoice } from '../images';
@@ -62,7 +63,7 @@ export function buildDnsPod(
   context: DnsContext,
   { image, version }: ImageChoice,
   corefile: Corefile,
-  serviceAccountName: string,
+  { serviceAccountName, needs }: { serviceAccountName: string; needs: Needs | undefined },
 ): { pod: PodSpec; podAnnotations: Labels } {
   const { props } = context;
   const { podAnnotations, sources } = configFiles(context, corefile);
@@ -84,6 +85,7 @@ export function buildDnsPod(
     serviceAccountName,
     sizing: {
       defaults: { cpu: '150m', memory: `${memoryMib(props, corefile)}Mi` },
+      needs,
       given: props.resources,
       path: ['resources'],
     },

@@ -77,7 +77,14 @@ export const coreDnsSchema = z
       .describe(
         "CoreDNS's version, 1.8.4 or later. Without `image`, it picks the default image's tag. Omitted: the tag's.",
       ),
-    resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 150m of CPU and 170Mi of memory.'),
+    resources: resourcesSchema
+      .optional()
+      .describe('Its CPU and memory. Omitted: 150m of CPU and 170Mi of memory, or more for `load` and `clusterSize`.'),
+    load: z
+      .strictObject({ queriesPerSecond: field.traffic.describe('Queries that all pods together answer at peak.') })
+      .meta({ id: 'DnsLoadProps' })
+      .optional()
+      .describe('Raises the default CPU, so that the pods carry this load with one of them down. Omitted: no change.'),
     ...commonShape,
     ...serverShape,
     autoscaler: field

@@ -1,9 +1,11 @@
 import { podTemplateOf } from '../../kube/pod-spec';
 import { distributionOf } from '../../placement/cluster';
 import { clusterWideName, identityLabels, type Roles } from '../../workload/context';
+import { podsLeftToServe } from '../../workload/load';
 import { buildGrant, buildServiceAccount } from '../../workload/rbac';
 import type { Blueprint } from '../../workload/render';
 import { buildServer, hpaRange } from '../../workload/server';
+import { traefikNeeds } from '../capacity';
 import { chooseImage } from '../images';
 import { acme } from './acme';
 import { inspectResolvers } from './acme-checks';
@@ -102,6 +104,7 @@ export function build(context: TraefikContext): Blueprint {
     routingFiles(context),
   ]);
   const singleWriter = props.acme !== undefined;
+  const needs = props.load && traefikNeeds(props.load, podsLeftToServe(props), props.acme?.keyType === 'RSA4096');
 
   return {
     objects: {
@@ -111,7 +114,7 @@ export function build(context: TraefikContext): Blueprint {
       statusService: buildStatusService(context, selector, listeners),
       ...features.objects,
       ...buildServer(context, {
-        ...buildTraefikPod(context, { image, serviceAccountName }, listeners, features),
+        ...buildTraefikPod(context, { image, serviceAccountName, needs }, listeners, features),
         selector,
         version,
         disruptionBudgetName: name,
@@ -123,6 +126,7 @@ export function build(context: TraefikContext): Blueprint {
       workload: {
         resources: props.resources,
         resourcesPath: ['resources'],
+        needs,
         portPaths: Object.fromEntries(allListeners(listeners).map((listener) => [listener.portName, listener.path])),
         scalesUpTo: hpaRange(props),
         serves: true,

@@ -1,6 +1,7 @@
 import { unlessEmpty } from '../../kube/json';
 import type { Labels, PodSpec, SecurityContext } from '../../kube/types';
 import { FIRST_UNPRIVILEGED_PORT } from '../../kube/well-known';
+import type { Needs } from '../../workload/load';
 import { buildPod, gracePeriodSeconds, httpProbes } from '../../workload/pod';
 import type { TraefikContext } from './context';
 import { buildArgs } from './extra-args';
@@ -20,7 +21,7 @@ function lowPortSysctls(listeners: Listeners): SecurityContext['sysctls'] {
 
 export function buildTraefikPod(
   context: TraefikContext,
-  { image, serviceAccountName }: { image: string; serviceAccountName: string },
+  { image, serviceAccountName, needs }: { image: string; serviceAccountName: string; needs: Needs | undefined },
   listeners: Listeners,
   features: Required<Feature>,
 ): { pod: PodSpec; podAnnotations: Labels } {
@@ -31,7 +32,7 @@ export function buildTraefikPod(
 
   const pod = buildPod(context, {
     serviceAccountName,
-    sizing: { defaults: { cpu: '250m', memory: '256Mi' }, given: props.resources, path: ['resources'] },
+    sizing: { defaults: { cpu: '250m', memory: '256Mi' }, needs, given: props.resources, path: ['resources'] },
     extras: props,
     container: {
       name: props.containerName,

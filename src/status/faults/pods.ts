@@ -5,6 +5,7 @@ import { targetOf } from '../../kube/commands';
 import { titleOf } from '../../kube/titles';
 import { valueAt } from '../../kube/json';
 import type { KubeObject } from '../../kube/types';
+import { SEE_CAPACITY } from '../../workload/load';
 import { conditionOf, isReady, itemsAt, serverStatusOf, textAt } from '../running';
 import { secondsSince, type WorkloadRule } from './fault';
 
@@ -53,7 +54,7 @@ export const outOfMemory: WorkloadRule = ({ object, pods }, observed) => {
       severity: killed.every(isReady) ? 'warning' : 'error',
       object,
       message: `OOMKilled: ${namesOf(killed)} ran out of memory${limit ? `, at the limit of ${limit}` : ''}.`,
-      remedy: setting ? `Set ${addonOf(object)?.key}.${setting.join(' ')}.` : 'Give it more memory.',
+      remedy: setting ? `Set ${addonOf(object)?.key}.${setting.join(' ')}. ${SEE_CAPACITY}` : 'Give it more memory.',
     },
   ];
 };

@@ -1,4 +1,6 @@
 import { allContainers, isGuaranteed } from '../../kube/pod-spec';
+import { parseQuantity } from '../../kube/quantity';
+import { SEE_CAPACITY } from '../load';
 import { goRuntimeEnv, qosOf } from '../resources';
 import type { Check } from './subject';
 
@@ -12,6 +14,27 @@ export const checkGuarantees: Check = ({ pod, resources, resourcesPath }, { prop
       resourcesPath,
       `the container ${name} needs CPU and memory limits equal to its requests for the pod to be Guaranteed. ` +
         `Give it those, or set ${[...resourcesPath, 'qos'].join('.')}: burstable.`,
+    );
+  }
+};
+
+export const checkLoad: Check = ({ pod, needs, resourcesPath }, { diagnostics }) => {
+  if (!needs) return;
+  const { limits, requests } = pod.containers[0]?.resources ?? {};
+  const carriers =
+    needs.pods === 1 ? 'one pod may have to carry all of it' : `${needs.pods} pods share it with one down`;
+  for (const [name, pastIt] of [
+    ['cpu', 'answers will be slow'],
+    ['memory', 'pods may be killed'],
+  ] as const) {
+    // Without a limit, only the request is certain to be there on a busy node.
+    const [side, amount] = limits?.[name] === undefined ? ['requests', requests?.[name]] : ['limits', limits[name]];
+    if ((parseQuantity(amount) ?? 0n) >= (parseQuantity(needs[name]) ?? 0n)) continue;
+    diagnostics.warn(
+      'too-small-for-load',
+      resourcesPath,
+      `the ${name} ${side === 'limits' ? 'limit' : 'request'} is ${amount ?? 0}, but load needs ${needs[name]} for each pod, because ${carriers}. ` +
+        `At that load, ${pastIt}. Raise it, leave it out so that load sets it, or run more pods. ${SEE_CAPACITY}`,
     );
   }
 };

@@ -1,12 +1,14 @@
 import type { Path } from '../../kube/json';
 import type { KubeObject, Labels, PodSpec } from '../../kube/types';
 import type { Context } from '../context';
+import type { Needs } from '../load';
 import type { Resources } from '../schema';
 
 /** What an add-on says about one of its workloads, so that a problem can name the prop behind it. */
 export interface WorkloadNotes {
   resources?: Resources;
   resourcesPath: Path;
+  needs?: Needs;
   /** The prop behind each container port, by the port's name. */
   portPaths?: Record<string, Path>;
   /** The most replicas that an autoscaler may ask for. */

@@ -40,6 +40,16 @@ const accessLog = z
   })
   .meta({ id: 'AccessLogProps' });
 
+const load = z
+  .strictObject({
+    requestsPerSecond: field.traffic.optional().describe('Requests that all pods together serve at peak. Omitted: 0.'),
+    newConnectionsPerSecond: field.traffic.optional().describe('TLS handshakes at peak. Omitted: 0.'),
+    openConnections: field.traffic
+      .optional()
+      .describe('Client connections that are open at once, WebSockets included. Omitted: 0.'),
+  })
+  .meta({ id: 'TraefikLoadProps' });
+
 export const traefikSchema = z
   .strictObject({
     expose: expose.describe(
@@ -57,7 +67,14 @@ export const traefikSchema = z
       .describe(
         "Traefik's version, 3.7 or later. Without `image`, it picks the default image's tag. Omitted: the tag's.",
       ),
-    resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 250m of CPU and 256Mi of memory.'),
+    resources: resourcesSchema
+      .optional()
+      .describe('Its CPU and memory. Omitted: 250m of CPU and 256Mi of memory, or more for `load`.'),
+    load: load
+      .optional()
+      .describe(
+        'Raises the default resources, so that the pods carry this load with one of them down. Omitted: no change.',
+      ),
     ...commonShape,
     ...serverShape,
     envFrom: z
