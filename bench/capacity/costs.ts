@@ -30,8 +30,10 @@ async function* connectionCosts(cluster: Cluster, traefik: Server): AsyncIterabl
   ] as const) {
     const server = await restart(cluster, traefik);
     const atRest = server.processes[0]?.peakMib() ?? NaN;
-    for (const count of [500, 5000]) {
-      const { peakMib } = await send(cluster, server, { keyType: 'ecdsa', [key]: count }, 1);
+    for (const count of [300, 3000]) {
+      // Go reserves buffers that show as used only after other traffic has filled the heap, and reused them.
+      const traffic = { keyType: 'ecdsa', requestsPerSecond: 2000, [key]: count } as const;
+      const { peakMib } = await send(cluster, server, traffic, count / 100);
       yield {
         name: `traefik: memory per ${what}, of ${count}`,
         value: (1024 * (peakMib - atRest)) / count,

@@ -5,7 +5,7 @@ import type { Row } from '../support';
 import { coreDnsObjects, deploy, limitsOf, remove, running, traefikObjects } from './servers';
 import { send, type Traffic } from './traffic';
 
-const SECONDS = 20;
+const SECONDS = 30;
 
 interface Trial {
   name: string;
@@ -26,7 +26,7 @@ function dnsTrial(queriesPerSecond: number, replicas: number): Trial {
 }
 
 function traefikTrial(times: number, replicas: number): Trial {
-  const load = { requestsPerSecond: 600 * times, newConnectionsPerSecond: 20 * times, openConnections: 1000 * times };
+  const load = { requestsPerSecond: 400 * times, newConnectionsPerSecond: 10 * times, openConnections: 500 * times };
   const name = `traefik-${load.requestsPerSecond}`;
   const objects = traefikObjects(name, { replicas, load });
   return { name, replicas, objects, traffic: { ...load, openRequests: load.openConnections } };

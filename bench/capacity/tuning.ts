@@ -72,7 +72,8 @@ async function* compare(cluster: Cluster, addon: Addon, chart: string | undefine
     const [first = NaN, ...others] = runs.map(mean);
     yield { name: `${addon}: CPU per ${name}, ${servers[0]?.[0]}`, value: first, unit: 'µs' };
     for (const [index, [title]] of servers.slice(1).entries()) {
-      const limit = title.startsWith('ours') && chart ? 1 : undefined;
+      // Without a CPU limit, ours has the chart's settings, and only noise would decide.
+      const limit = title === 'ours' && chart ? 1 : undefined;
       yield { name: `  ${title}`, value: (others[index] ?? NaN) / first, unit: 'x', limit };
     }
   }
