@@ -71,7 +71,7 @@ export const quantity = z.union([z.string(), z.number()]).refine((value) => (par
 });
 
 /** A feature that `true` switches on with its defaults, and a map with other settings. */
-export function switchable<T extends z.ZodObject>(settings: T) {
+export function switchable<T extends z.ZodType<object>>(settings: T) {
   return z
     .union([z.boolean(), settings])
     .transform((value) => (value === true ? settings.parse({}) : value || undefined) as z.output<T> | undefined);

@@ -1,47 +1,56 @@
 import * as z from 'zod';
 import { clusterSchema } from '../placement/cluster';
 import { placementSchema } from '../placement/schema';
+import { deferred } from '../schema/deferred';
 import * as field from '../schema/fields';
 import { envVar, volume, volumeMount } from './kubernetes-schemas';
 
-const amounts = z
-  .strictObject({
-    cpu: field.quantity.optional().describe('Cores, such as `250m` or `1`.'),
-    memory: field.quantity.optional().describe('Bytes, such as `256Mi`.'),
-    'ephemeral-storage': field.quantity.optional().describe('Bytes of local disk, such as `1Gi`.'),
-  })
-  .meta({ id: 'ResourceAmounts' });
+const amounts = deferred(() =>
+  z
+    .strictObject({
+      cpu: field.quantity.optional().describe('Cores, such as `250m` or `1`.'),
+      memory: field.quantity.optional().describe('Bytes, such as `256Mi`.'),
+      'ephemeral-storage': field.quantity.optional().describe('Bytes of local disk, such as `1Gi`.'),
+    })
+    .meta({ id: 'ResourceAmounts' }),
+);
 
-export const resourcesSchema = z
-  .strictObject({
-    requests: amounts
-      .optional()
-      .describe("What is reserved. Omitted: the add-on's default, or the limit if guaranteed."),
-    limits: amounts.optional().describe('The cap. Omitted: as much memory as is reserved, and CPU too if guaranteed.'),
-    defaultMemoryLimit: z
-      .boolean()
-      .optional()
-      .describe('`false` gives a burstable container no memory limit, unless `limits` has one. Omitted: `true`.'),
-    qos: z
-      .enum(['guaranteed', 'burstable'])
-      .optional()
-      .describe(
-        '`guaranteed` makes requests equal limits. `burstable` caps only memory. ' +
-          'Omitted: `guaranteed` with `allow`, `prefer` or `require`, and otherwise `burstable`.',
-      ),
-  })
-  .meta({ id: 'ResourcesProps' });
+export const resourcesSchema = deferred(() =>
+  z
+    .strictObject({
+      requests: amounts
+        .optional()
+        .describe("What is reserved. Omitted: the add-on's default, or the limit if guaranteed."),
+      limits: amounts
+        .optional()
+        .describe('The cap. Omitted: as much memory as is reserved, and CPU too if guaranteed.'),
+      defaultMemoryLimit: z
+        .boolean()
+        .optional()
+        .describe('`false` gives a burstable container no memory limit, unless `limits` has one. Omitted: `true`.'),
+      qos: z
+        .enum(['guaranteed', 'burstable'])
+        .optional()
+        .describe(
+          '`guaranteed` makes requests equal limits. `burstable` caps only memory. ' +
+            'Omitted: `guaranteed` with `allow`, `prefer` or `require`, and otherwise `burstable`.',
+        ),
+    })
+    .meta({ id: 'ResourcesProps' }),
+);
 
 const pointer = field.matching(/^(?:\/.*)+$/, 'is not a JSON pointer. Write one such as /spec/minReadySeconds.');
 
-const patchOperation = z
-  .strictObject({
-    op: z.enum(['add', 'remove', 'replace', 'move', 'copy', 'test']).describe('The JSON Patch operation.'),
-    path: pointer.describe('A JSON pointer into the object. `~1` stands for `/`, and a last `-` appends to a list.'),
-    from: pointer.optional().describe('The source, for `move` and `copy`.'),
-    value: z.unknown().optional().describe('The value, for `add`, `replace` and `test`.'),
-  })
-  .meta({ id: 'PatchOperation' });
+const patchOperation = deferred(() =>
+  z
+    .strictObject({
+      op: z.enum(['add', 'remove', 'replace', 'move', 'copy', 'test']).describe('The JSON Patch operation.'),
+      path: pointer.describe('A JSON pointer into the object. `~1` stands for `/`, and a last `-` appends to a list.'),
+      from: pointer.optional().describe('The source, for `move` and `copy`.'),
+      value: z.unknown().optional().describe('The value, for `add`, `replace` and `test`.'),
+    })
+    .meta({ id: 'PatchOperation' }),
+);
 
 /** Short enough for every name derived from it, such as `<name>-default-backend`, to be a label value. */
 export const addonName = field.matching(
@@ -115,14 +124,18 @@ export const serverShape = {
   replicas: field.count
     .optional()
     .describe('A fixed number of pods. Omitted: 2, or 1 where only one can run, unless something else scales them.'),
-  hpa: z
-    .strictObject({
-      minReplicas: field.count.min(1).default(2).describe('The fewest pods.'),
-      maxReplicas: field.count.min(1).describe('The most pods.'),
-      cpuPercent: percent.default(70).describe('The target use, as a share of the CPU request.'),
-      memoryPercent: percent.optional().describe('The target use, as a share of the memory request. Omitted: ignored.'),
-    })
-    .meta({ id: 'HpaProps' })
+  hpa: deferred(() =>
+    z
+      .strictObject({
+        minReplicas: field.count.min(1).default(2).describe('The fewest pods.'),
+        maxReplicas: field.count.min(1).describe('The most pods.'),
+        cpuPercent: percent.default(70).describe('The target use, as a share of the CPU request.'),
+        memoryPercent: percent
+          .optional()
+          .describe('The target use, as a share of the memory request. Omitted: ignored.'),
+      })
+      .meta({ id: 'HpaProps' }),
+  )
     .optional()
     .describe('Scale by load with a HorizontalPodAutoscaler, which needs metrics-server. Omitted: none.'),
   drainSeconds: field.seconds
@@ -131,29 +144,33 @@ export const serverShape = {
     .describe('How long a stopping pod keeps serving while traffic moves away. The grace period follows from it.'),
   serviceMonitor: field
     .switchable(
-      z
-        .strictObject({
-          labels: field.labels.optional().describe('The labels by which your Prometheus selects it. Omitted: none.'),
-          intervalSeconds: field.seconds
-            .min(1)
-            .optional()
-            .describe("How often metrics are read. Omitted: Prometheus' own interval."),
-        })
-        .meta({ id: 'ServiceMonitorProps' }),
+      deferred(() =>
+        z
+          .strictObject({
+            labels: field.labels.optional().describe('The labels by which your Prometheus selects it. Omitted: none.'),
+            intervalSeconds: field.seconds
+              .min(1)
+              .optional()
+              .describe("How often metrics are read. Omitted: Prometheus' own interval."),
+          })
+          .meta({ id: 'ServiceMonitorProps' }),
+      ),
     )
     .optional()
     .describe("A ServiceMonitor, which needs the Prometheus Operator's CRD. Omitted: none."),
   networkPolicy: field
     .switchable(
-      z
-        .strictObject({
-          metricsNamespaces: z
-            .array(field.dnsLabel)
-            .min(1)
-            .optional()
-            .describe('The namespaces that may read metrics. Omitted: all of them.'),
-        })
-        .meta({ id: 'NetworkPolicyProps' }),
+      deferred(() =>
+        z
+          .strictObject({
+            metricsNamespaces: z
+              .array(field.dnsLabel)
+              .min(1)
+              .optional()
+              .describe('The namespaces that may read metrics. Omitted: all of them.'),
+          })
+          .meta({ id: 'NetworkPolicyProps' }),
+      ),
     )
     .optional()
     .describe('A NetworkPolicy that admits anyone to the serving and probe ports, and limits the rest. Omitted: none.'),

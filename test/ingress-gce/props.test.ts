@@ -5,8 +5,8 @@ import { BASE, HOST_KEY, render } from './support';
 
 // Shared by all add-ons, and about what this one lacks: a DNS address and default images.
 const NOT_USED = ['cluster.serviceCidr', 'cluster.imageRegistry'];
-const { cluster } = ingressGceSchema.shape;
-const schema = ingressGceSchema.extend({
+const { cluster } = ingressGceSchema.unwrap().shape;
+const schema = ingressGceSchema.unwrap().extend({
   cluster: cluster.unwrap().omit({ serviceCidr: true, imageRegistry: true }).prefault({}).describe('The cluster.'),
 });
 

@@ -1,54 +1,59 @@
 import * as z from 'zod';
 import { cidr, ip } from '../../schema/addresses';
+import { deferred } from '../../schema/deferred';
 import * as field from '../../schema/fields';
 import { addonName, commonShape, resourcesSchema, serverShape, serviceShape } from '../../workload/schema';
 import { DEFAULT_IMAGES } from '../images';
 import { DNS_PORT } from './corefile/listeners';
 import { corefileShape } from './corefile/schema';
 
-const steps = z
-  .array(
-    z
-      .strictObject({
-        from: z.int().min(0).describe('The number of nodes or cores at which this step begins.'),
-        replicas: field.count.min(1).describe('The number of pods from there on.'),
-      })
-      .meta({ id: 'LadderStep' }),
-  )
-  .min(1)
-  .refine(
-    (all) => new Set(all.map(({ from }) => from)).size === all.length,
-    'has two steps with the same from. Keep one.',
-  );
+const steps = deferred(() =>
+  z
+    .array(
+      z
+        .strictObject({
+          from: z.int().min(0).describe('The number of nodes or cores at which this step begins.'),
+          replicas: field.count.min(1).describe('The number of pods from there on.'),
+        })
+        .meta({ id: 'LadderStep' }),
+    )
+    .min(1)
+    .refine(
+      (all) => new Set(all.map(({ from }) => from)).size === all.length,
+      'has two steps with the same from. Keep one.',
+    ),
+);
 
-const autoscaler = z
-  .strictObject({
-    linear: z
-      .strictObject({
-        nodesPerReplica: z.number().min(0.01).default(16).describe('One pod for this many nodes.'),
-        coresPerReplica: z.number().min(0.01).default(256).describe('Or for this many cores, if that gives more.'),
-        minReplicas: field.count.min(1).optional().describe('The fewest pods. Omitted: 2.'),
-        maxReplicas: field.count.min(1).optional().describe('The most pods. Omitted: no limit.'),
-      })
-      .meta({ id: 'LinearScalingProps' })
-      .optional()
-      .describe('Replicas in proportion to the cluster. Omitted: this, with its defaults, unless `ladder` is given.'),
-    ladder: z
-      .strictObject({
-        nodes: steps.optional().describe('Steps by the number of nodes. Omitted: only cores count.'),
-        cores: steps.optional().describe('Steps by the number of cores. Omitted: only nodes count.'),
-      })
-      .refine((ladder) => ladder.nodes ?? ladder.cores, 'has no steps. Give nodes or cores.')
-      .meta({ id: 'LadderScalingProps' })
-      .optional()
-      .describe('Replicas in steps. The list that gives more wins. Omitted: `linear` applies.'),
-    nodeLabels: field.labels.optional().describe('Count only the nodes with these labels. Omitted: all nodes.'),
-    includeUnschedulableNodes: z.boolean().optional().describe('Count cordoned nodes too. Omitted: do not.'),
-    image: field.image.optional().describe(`The image to run. Omitted: \`${DEFAULT_IMAGES.autoscaler}\`.`),
-    resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 20m of CPU and 64Mi of memory.'),
-  })
-  .refine((it) => !(it.linear && it.ladder), 'has both linear and ladder. Keep one.')
-  .meta({ id: 'DnsAutoscalerProps' });
+const autoscaler = deferred(() =>
+  z
+    .strictObject({
+      linear: z
+        .strictObject({
+          nodesPerReplica: z.number().min(0.01).default(16).describe('One pod for this many nodes.'),
+          coresPerReplica: z.number().min(0.01).default(256).describe('Or for this many cores, if that gives more.'),
+          minReplicas: field.count.min(1).optional().describe('The fewest pods. Omitted: 2.'),
+          maxReplicas: field.count.min(1).optional().describe('The most pods. Omitted: no limit.'),
+        })
+        .meta({ id: 'LinearScalingProps' })
+        .optional()
+        .describe('Replicas in proportion to the cluster. Omitted: this, with its defaults, unless `ladder` is given.'),
+      ladder: z
+        .strictObject({
+          nodes: steps.optional().describe('Steps by the number of nodes. Omitted: only cores count.'),
+          cores: steps.optional().describe('Steps by the number of cores. Omitted: only nodes count.'),
+        })
+        .refine((ladder) => ladder.nodes ?? ladder.cores, 'has no steps. Give nodes or cores.')
+        .meta({ id: 'LadderScalingProps' })
+        .optional()
+        .describe('Replicas in steps. The list that gives more wins. Omitted: `linear` applies.'),
+      nodeLabels: field.labels.optional().describe('Count only the nodes with these labels. Omitted: all nodes.'),
+      includeUnschedulableNodes: z.boolean().optional().describe('Count cordoned nodes too. Omitted: do not.'),
+      image: field.image.optional().describe(`The image to run. Omitted: \`${DEFAULT_IMAGES.autoscaler}\`.`),
+      resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 20m of CPU and 64Mi of memory.'),
+    })
+    .refine((it) => !(it.linear && it.ladder), 'has both linear and ladder. Keep one.')
+    .meta({ id: 'DnsAutoscalerProps' }),
+);
 
 export const fileName = field
   .matching(
@@ -80,9 +85,11 @@ export const coreDnsSchema = z
     resources: resourcesSchema
       .optional()
       .describe('Its CPU and memory. Omitted: 150m of CPU and 170Mi of memory, or more for `load` and `clusterSize`.'),
-    load: z
-      .strictObject({ queriesPerSecond: field.traffic.describe('Queries that all pods together answer at peak.') })
-      .meta({ id: 'DnsLoadProps' })
+    load: deferred(() =>
+      z
+        .strictObject({ queriesPerSecond: field.traffic.describe('Queries that all pods together answer at peak.') })
+        .meta({ id: 'DnsLoadProps' }),
+    )
       .optional()
       .describe('Raises the default CPU, so that the pods carry this load with one of them down. Omitted: no change.'),
     ...commonShape,
@@ -91,12 +98,14 @@ export const coreDnsSchema = z
       .switchable(autoscaler)
       .optional()
       .describe('Scale with the size of the cluster, by the cluster-proportional autoscaler. Omitted: none.'),
-    clusterSize: z
-      .strictObject({
-        pods: z.int().min(0).max(10_000_000).describe('Pods in the cluster.'),
-        services: z.int().min(0).max(10_000_000).describe('Services in the cluster.'),
-      })
-      .meta({ id: 'ClusterSizeProps' })
+    clusterSize: deferred(() =>
+      z
+        .strictObject({
+          pods: z.int().min(0).max(10_000_000).describe('Pods in the cluster.'),
+          services: z.int().min(0).max(10_000_000).describe('Services in the cluster.'),
+        })
+        .meta({ id: 'ClusterSizeProps' }),
+    )
       .optional()
       .describe('Raises the default memory to suit a large cluster. Omitted: enough for 31,000 pods and Services.'),
     clusterIP: ip

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { once } from '../../kube/remember';
+import { deferred } from '../../schema/deferred';
 import * as field from '../../schema/fields';
 import { addonName, commonShape, resourcesSchema } from '../../workload/schema';
 
@@ -7,37 +9,38 @@ const CREDENTIAL_CHOICES =
   '`Secret` reads a key from a Secret, on any node. ' +
   '`NodeServiceAccount` uses the account of the instance that the pod runs on.';
 
-const credentials = z
-  .strictObject({
-    type: z.enum(['HostFile', 'Secret', 'NodeServiceAccount']).describe(CREDENTIAL_CHOICES),
-    path: field.absolutePath
-      .optional()
-      .describe('Required for `HostFile`: where the file is, on every control plane node.'),
-    holds: z
-      .enum(['key', 'gce.conf'])
-      .optional()
-      .describe(
-        "For `HostFile`: a service account's JSON `key`, or a whole `gce.conf`, which replaces `project` and the " +
-          'other settings of that file. Omitted: `key`.',
-      ),
-    groupId: z
-      .int()
-      .min(0)
-      .max(2 ** 31 - 1)
-      .optional()
-      .describe(
-        'For `HostFile`: a group that may read the file, so that the controller need not be root. ' +
-          'Omitted: it runs as root, with no capabilities.',
-      ),
-    secretName: field.objectName
-      .optional()
-      .describe("Required for `Secret`: the name of a Secret that you create in the add-on's namespace."),
-    secretKey: field
-      .matching(/^(?!\.\.|\.$)[\w.-]{1,253}$/, "is not the name of an entry in a Secret's data, such as key.json.")
-      .optional()
-      .describe('For `Secret`: the name of the entry that holds the JSON key. Omitted: `key.json`.'),
-  })
-  .meta({ id: 'GceCredentialsProps' });
+const credentials = () =>
+  z
+    .strictObject({
+      type: z.enum(['HostFile', 'Secret', 'NodeServiceAccount']).describe(CREDENTIAL_CHOICES),
+      path: field.absolutePath
+        .optional()
+        .describe('Required for `HostFile`: where the file is, on every control plane node.'),
+      holds: z
+        .enum(['key', 'gce.conf'])
+        .optional()
+        .describe(
+          "For `HostFile`: a service account's JSON `key`, or a whole `gce.conf`, which replaces `project` and the " +
+            'other settings of that file. Omitted: `key`.',
+        ),
+      groupId: z
+        .int()
+        .min(0)
+        .max(2 ** 31 - 1)
+        .optional()
+        .describe(
+          'For `HostFile`: a group that may read the file, so that the controller need not be root. ' +
+            'Omitted: it runs as root, with no capabilities.',
+        ),
+      secretName: field.objectName
+        .optional()
+        .describe("Required for `Secret`: the name of a Secret that you create in the add-on's namespace."),
+      secretKey: field
+        .matching(/^(?!\.\.|\.$)[\w.-]{1,253}$/, "is not the name of an entry in a Secret's data, such as key.json.")
+        .optional()
+        .describe('For `Secret`: the name of the entry that holds the JSON key. Omitted: `key.json`.'),
+    })
+    .meta({ id: 'GceCredentialsProps' });
 
 const RESOURCE_NAME = '[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?';
 
@@ -53,7 +56,7 @@ const nameOrUrl = (collection: string) =>
   );
 
 /** The settings that go into gce.conf. */
-export const gceConfShape = {
+export const gceConfShape = once(() => ({
   project: project.optional().describe("The ID of the project that the nodes are in. Omitted: the instance's own."),
   zone: field
     .matching(
@@ -97,56 +100,63 @@ export const gceConfShape = {
     )
     .optional()
     .describe("Another address of the Compute Engine API. Omitted: Google's public one."),
-};
+}));
 
-const defaultBackend = z
-  .strictObject({
-    image: field.image.describe(
-      "Your build of upstream's `404-server-with-metrics`, or any server that answers `/healthz` on port 8080.",
-    ),
-    replicas: field.count.min(1).optional().describe('How many pods run. Omitted: 2.'),
-    resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 20m of CPU and 64Mi of memory.'),
-    nodePort: field.port.optional().describe('The port on which the load balancer reaches it. Omitted: any free one.'),
-  })
-  .meta({ id: 'DefaultBackendProps' });
-
-export const ingressGceSchema = z
-  .strictObject({
-    image: field.image.describe('Your build of `glbc` from kubernetes/ingress-gce, which publishes no current image.'),
-    credentials: credentials.describe(
-      `How the controller signs in to Google Cloud. Set \`credentials.type\`: ${CREDENTIAL_CHOICES}`,
-    ),
-    defaultBackend: defaultBackend.describe(
-      'Answers requests that match no rule, and has the same placement. Set `defaultBackend.image`.',
-    ),
-    name: addonName.default('ingress-gce').describe('Names the objects and, unless that is given, the namespace.'),
-    namespace: field.dnsLabel
-      .optional()
-      .describe('Where its objects live. Omitted: one named like the add-on, which is generated too.'),
-    version: field.version
-      .optional()
-      .describe(
-        "The release that `image` was built from, 1.34 or later. Omitted: the tag's, or else taken to be 1.37 or later.",
+const defaultBackend = () =>
+  z
+    .strictObject({
+      image: field.image.describe(
+        "Your build of upstream's `404-server-with-metrics`, or any server that answers `/healthz` on port 8080.",
       ),
-    replicas: field.count
-      .optional()
-      .describe('The pods elect leaders, and the rest stand by. Omitted: 2, or 1 where only one can run.'),
-    resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 100m of CPU and 256Mi of memory.'),
-    ...gceConfShape,
-    ...commonShape,
-    hostNetwork: z
-      .boolean()
-      .default(false)
-      .describe("Use the node's network. Set it if pods cannot reach the metadata server or Google."),
-    healthPort: field.port.default(8086).describe('For the probes and Prometheus metrics.'),
-    verbosity: z.int().min(0).max(10).default(2).describe('How much the controller logs.'),
-    extraArgs: z
-      .array(
-        field.line.regex(/^--[A-Za-z][\w-]*(?:=.*)?$/s, 'is not a flag. Write --name or --name=value, as one entry.'),
-      )
-      .optional()
-      .describe('More flags, passed as they are. One that we set is refused. Omitted: none.'),
-  })
-  .meta({ id: 'IngressGceProps' });
+      replicas: field.count.min(1).optional().describe('How many pods run. Omitted: 2.'),
+      resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 20m of CPU and 64Mi of memory.'),
+      nodePort: field.port
+        .optional()
+        .describe('The port on which the load balancer reaches it. Omitted: any free one.'),
+    })
+    .meta({ id: 'DefaultBackendProps' });
+
+export const ingressGceSchema = deferred(() =>
+  z
+    .strictObject({
+      image: field.image.describe(
+        'Your build of `glbc` from kubernetes/ingress-gce, which publishes no current image.',
+      ),
+      credentials: credentials().describe(
+        `How the controller signs in to Google Cloud. Set \`credentials.type\`: ${CREDENTIAL_CHOICES}`,
+      ),
+      defaultBackend: defaultBackend().describe(
+        'Answers requests that match no rule, and has the same placement. Set `defaultBackend.image`.',
+      ),
+      name: addonName.default('ingress-gce').describe('Names the objects and, unless that is given, the namespace.'),
+      namespace: field.dnsLabel
+        .optional()
+        .describe('Where its objects live. Omitted: one named like the add-on, which is generated too.'),
+      version: field.version
+        .optional()
+        .describe(
+          "The release that `image` was built from, 1.34 or later. Omitted: the tag's, or else taken to be 1.37 or later.",
+        ),
+      replicas: field.count
+        .optional()
+        .describe('The pods elect leaders, and the rest stand by. Omitted: 2, or 1 where only one can run.'),
+      resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 100m of CPU and 256Mi of memory.'),
+      ...gceConfShape(),
+      ...commonShape,
+      hostNetwork: z
+        .boolean()
+        .default(false)
+        .describe("Use the node's network. Set it if pods cannot reach the metadata server or Google."),
+      healthPort: field.port.default(8086).describe('For the probes and Prometheus metrics.'),
+      verbosity: z.int().min(0).max(10).default(2).describe('How much the controller logs.'),
+      extraArgs: z
+        .array(
+          field.line.regex(/^--[A-Za-z][\w-]*(?:=.*)?$/s, 'is not a flag. Write --name or --name=value, as one entry.'),
+        )
+        .optional()
+        .describe('More flags, passed as they are. One that we set is refused. Omitted: none.'),
+    })
+    .meta({ id: 'IngressGceProps' }),
+);
 
 export type IngressGceSettings = z.output<typeof ingressGceSchema>;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { hostname, ip, isCidr } from '../../../schema/addresses';
+import { deferred } from '../../../schema/deferred';
 import * as field from '../../../schema/fields';
 import { whyBadPattern } from './pattern';
 import { whyUnwritable } from './syntax';
@@ -41,22 +42,30 @@ const servers = z
 
 export const MAX_CONCURRENT = 1000;
 
-const forwardSettings = z
-  .strictObject({
-    servers: servers.describe('Addresses, each with an optional port, and `tls://` before it for DNS over TLS.'),
-    policy: z
-      .enum(['random', 'round_robin', 'sequential'])
-      .optional()
-      .describe('Which to ask first. Omitted: `random`.'),
-    transport: z
-      .enum(['force_tcp', 'prefer_udp'])
-      .optional()
-      .describe('The protocol for forwarded queries. Omitted: what the client used.'),
-    tlsServerName: hostname.optional().describe("The name in the servers' certificate. Omitted: their addresses."),
-    tlsCaFile: field.absolutePath.optional().describe("A mounted CA bundle for them. Omitted: the image's public CAs."),
-    maxConcurrent: z.int().min(1).default(MAX_CONCURRENT).describe('Further queries are refused, which bounds memory.'),
-  })
-  .meta({ id: 'ForwardProps' });
+const forwardSettings = deferred(() =>
+  z
+    .strictObject({
+      servers: servers.describe('Addresses, each with an optional port, and `tls://` before it for DNS over TLS.'),
+      policy: z
+        .enum(['random', 'round_robin', 'sequential'])
+        .optional()
+        .describe('Which to ask first. Omitted: `random`.'),
+      transport: z
+        .enum(['force_tcp', 'prefer_udp'])
+        .optional()
+        .describe('The protocol for forwarded queries. Omitted: what the client used.'),
+      tlsServerName: hostname.optional().describe("The name in the servers' certificate. Omitted: their addresses."),
+      tlsCaFile: field.absolutePath
+        .optional()
+        .describe("A mounted CA bundle for them. Omitted: the image's public CAs."),
+      maxConcurrent: z
+        .int()
+        .min(1)
+        .default(MAX_CONCURRENT)
+        .describe('Further queries are refused, which bounds memory.'),
+    })
+    .meta({ id: 'ForwardProps' }),
+);
 
 const forward = z
   .union([servers, forwardSettings])
@@ -86,62 +95,68 @@ const plugin: z.ZodType<Plugin> = z
   })
   .meta({ id: 'CorefileDirective' });
 
-const rewrite = z
-  .strictObject({
-    from: word.min(1).max(10_000).describe('The name, suffix or regular expression that is asked for.'),
-    to: word.min(1).describe('What is looked up in its place. `{1}` stands for the first group of an expression.'),
-    match: z.enum(['exact', 'suffix', 'regex']).default('exact').describe('How `from` is compared.'),
-  })
-  .superRefine((rule, context) => {
-    const fault = rule.match === 'regex' && whyBadPattern(rule.from, rule.to);
-    if (fault)
-      context.addIssue({ code: 'custom', path: [fault.side], input: rule[fault.side], message: fault.message });
-    for (const side of rule.match === 'regex' ? [] : (['from', 'to'] as const)) {
-      if (hostname.safeParse(rule.match === 'suffix' ? rule[side].replace(/^\./, '') : rule[side]).success) continue;
-      const message = 'is not a domain name. For a pattern, set match: suffix or match: regex.';
-      context.addIssue({ code: 'custom', path: [side], input: rule[side], message });
-    }
-  })
-  .meta({ id: 'RewriteProps' });
+const rewrite = deferred(() =>
+  z
+    .strictObject({
+      from: word.min(1).max(10_000).describe('The name, suffix or regular expression that is asked for.'),
+      to: word.min(1).describe('What is looked up in its place. `{1}` stands for the first group of an expression.'),
+      match: z.enum(['exact', 'suffix', 'regex']).default('exact').describe('How `from` is compared.'),
+    })
+    .superRefine((rule, context) => {
+      const fault = rule.match === 'regex' && whyBadPattern(rule.from, rule.to);
+      if (fault)
+        context.addIssue({ code: 'custom', path: [fault.side], input: rule[fault.side], message: fault.message });
+      for (const side of rule.match === 'regex' ? [] : (['from', 'to'] as const)) {
+        if (hostname.safeParse(rule.match === 'suffix' ? rule[side].replace(/^\./, '') : rule[side]).success) continue;
+        const message = 'is not a domain name. For a pattern, set match: suffix or match: regex.';
+        context.addIssue({ code: 'custom', path: [side], input: rule[side], message });
+      }
+    })
+    .meta({ id: 'RewriteProps' }),
+);
 
-const cache = z
-  .strictObject({
-    ttlSeconds: field.seconds.min(1).default(30).describe('The longest that an answer is kept.'),
-    prefetch: z
-      .int()
-      .min(1)
-      .optional()
-      .describe('Refresh a name before it expires once it has been asked this often in a minute. Omitted: never.'),
-    serveStaleSeconds: field.seconds
-      .min(1)
-      .optional()
-      .describe('How long after expiry an answer may still be served while it is refreshed. Omitted: not at all.'),
-    servfailSeconds: z
-      .int()
-      .min(0)
-      .max(300)
-      .optional()
-      .describe('How long failures are kept. Needs 1.9.4. Omitted: 5.'),
-    skipClusterDomain: z
-      .boolean()
-      .optional()
-      .describe("Never cache the cluster's own names. Needs 1.9.4. Omitted: they are cached."),
-  })
-  .meta({ id: 'CacheProps' });
+const cache = deferred(() =>
+  z
+    .strictObject({
+      ttlSeconds: field.seconds.min(1).default(30).describe('The longest that an answer is kept.'),
+      prefetch: z
+        .int()
+        .min(1)
+        .optional()
+        .describe('Refresh a name before it expires once it has been asked this often in a minute. Omitted: never.'),
+      serveStaleSeconds: field.seconds
+        .min(1)
+        .optional()
+        .describe('How long after expiry an answer may still be served while it is refreshed. Omitted: not at all.'),
+      servfailSeconds: z
+        .int()
+        .min(0)
+        .max(300)
+        .optional()
+        .describe('How long failures are kept. Needs 1.9.4. Omitted: 5.'),
+      skipClusterDomain: z
+        .boolean()
+        .optional()
+        .describe("Never cache the cluster's own names. Needs 1.9.4. Omitted: they are cached."),
+    })
+    .meta({ id: 'CacheProps' }),
+);
 
-const log = z
-  .strictObject({
-    classes: z
-      .array(z.enum(['success', 'denial', 'error']))
-      .min(1)
-      .optional()
-      .describe('The kinds of answer to log. Omitted: all.'),
-    format: word
-      .refine((format) => format.includes('{'), 'has no placeholder, such as {name}. Add one.')
-      .optional()
-      .describe('A line with placeholders such as `{remote}`, `{name}` and `{rcode}`. Omitted: `{common}`.'),
-  })
-  .meta({ id: 'QueryLogProps' });
+const log = deferred(() =>
+  z
+    .strictObject({
+      classes: z
+        .array(z.enum(['success', 'denial', 'error']))
+        .min(1)
+        .optional()
+        .describe('The kinds of answer to log. Omitted: all.'),
+      format: word
+        .refine((format) => format.includes('{'), 'has no placeholder, such as {name}. Add one.')
+        .optional()
+        .describe('A line with placeholders such as `{remote}`, `{name}` and `{rcode}`. Omitted: `{common}`.'),
+    })
+    .meta({ id: 'QueryLogProps' }),
+);
 
 /** The props from which a Corefile is written. None has a schema default, so that it shows which were given. */
 export const corefileShape = {
@@ -177,19 +192,21 @@ export const corefileShape = {
     .describe('More plugins for the main server block. Each replaces ours of the same name. Omitted: none.'),
   serverBlocks: z
     .array(
-      z
-        .strictObject({
-          zones: z.array(zone).min(1).describe('The domains that it answers for.'),
-          scheme: z
-            .enum(['dns', 'tls', 'https', 'grpc', 'quic', 'https3'])
-            .default('dns')
-            .describe('Its protocol. All but `dns` get their certificate from the `tls` plugin.'),
-          port: field.port
-            .optional()
-            .describe("Also opened on the Service. Omitted: the scheme's; for `dns`, the add-on's `port`."),
-          plugins: z.array(plugin).min(1).describe('All of its plugins.'),
-        })
-        .meta({ id: 'ServerBlockProps' }),
+      deferred(() =>
+        z
+          .strictObject({
+            zones: z.array(zone).min(1).describe('The domains that it answers for.'),
+            scheme: z
+              .enum(['dns', 'tls', 'https', 'grpc', 'quic', 'https3'])
+              .default('dns')
+              .describe('Its protocol. All but `dns` get their certificate from the `tls` plugin.'),
+            port: field.port
+              .optional()
+              .describe("Also opened on the Service. Omitted: the scheme's; for `dns`, the add-on's `port`."),
+            plugins: z.array(plugin).min(1).describe('All of its plugins.'),
+          })
+          .meta({ id: 'ServerBlockProps' }),
+      ),
     )
     .optional()
     .describe('More server blocks. Omitted: none.'),

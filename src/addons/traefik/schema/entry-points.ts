@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { deferred } from '../../../schema/deferred';
 import * as field from '../../../schema/fields';
 import { middlewareReferences } from './middlewares';
 
@@ -31,16 +32,18 @@ const webEntryPoint = z
   })
   .meta({ id: 'WebEntryPointProps' });
 
-const entryPoint = z
-  .strictObject({
-    port: field.port
-      .optional()
-      .describe('The port that clients use, exposed in the same way as HTTP. Omitted: only the ports given below.'),
-    protocol: z.enum(['TCP', 'UDP']).default('TCP').describe('Its protocol.'),
-    ...sharedShape,
-  })
-  .refine((it) => it.port ?? it.containerPort ?? it.hostPort ?? it.servicePort, 'has no port. Set port.')
-  .meta({ id: 'EntryPointProps' });
+const entryPoint = deferred(() =>
+  z
+    .strictObject({
+      port: field.port
+        .optional()
+        .describe('The port that clients use, exposed in the same way as HTTP. Omitted: only the ports given below.'),
+      protocol: z.enum(['TCP', 'UDP']).default('TCP').describe('Its protocol.'),
+      ...sharedShape,
+    })
+    .refine((it) => it.port ?? it.containerPort ?? it.hostPort ?? it.servicePort, 'has no port. Set port.')
+    .meta({ id: 'EntryPointProps' }),
+);
 
 export const entryPointsShape = {
   web: field

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { ipOrCidr } from '../../../schema/addresses';
+import { deferred } from '../../../schema/deferred';
 import * as field from '../../../schema/fields';
 import { addonName, commonShape, resourcesSchema, serverShape } from '../../../workload/schema';
 import { DEFAULT_IMAGES } from '../../images';
@@ -14,41 +15,49 @@ import { routingFilesShape } from './routing-files';
 
 const sourceOfVariables = z.strictObject({ name: field.objectName, optional: z.boolean().optional() }).optional();
 
-const envFromSource = z
-  .strictObject({ secretRef: sourceOfVariables, configMapRef: sourceOfVariables, prefix: field.line.optional() })
-  .refine((it) => !it.secretRef !== !it.configMapRef, 'needs exactly one of secretRef and configMapRef.')
-  .meta({ id: 'EnvFromSource', description: 'A Kubernetes source of variables: `secretRef` or `configMapRef`.' });
+const envFromSource = deferred(() =>
+  z
+    .strictObject({ secretRef: sourceOfVariables, configMapRef: sourceOfVariables, prefix: field.line.optional() })
+    .refine((it) => !it.secretRef !== !it.configMapRef, 'needs exactly one of secretRef and configMapRef.')
+    .meta({ id: 'EnvFromSource', description: 'A Kubernetes source of variables: `secretRef` or `configMapRef`.' }),
+);
 
-const accessLog = z
-  .strictObject({
-    format: z.enum(['common', 'json']).default('common').describe('How each request is written.'),
-    statusCodes: z
-      .array(
-        z.union([
-          z
-            .string()
-            .refine(
-              (text) => /^[1-5]\d\d(?:-[1-5]\d\d)?$/.test(text) && text.slice(0, 3) <= text.slice(-3),
-              'is not a status or a rising range, such as 500-599.',
-            ),
-          z.int().min(100).max(599),
-        ]),
-      )
-      .min(1)
-      .optional()
-      .describe('Log only these, such as `404` or `500-599`. Omitted: all.'),
-  })
-  .meta({ id: 'AccessLogProps' });
+const accessLog = deferred(() =>
+  z
+    .strictObject({
+      format: z.enum(['common', 'json']).default('common').describe('How each request is written.'),
+      statusCodes: z
+        .array(
+          z.union([
+            z
+              .string()
+              .refine(
+                (text) => /^[1-5]\d\d(?:-[1-5]\d\d)?$/.test(text) && text.slice(0, 3) <= text.slice(-3),
+                'is not a status or a rising range, such as 500-599.',
+              ),
+            z.int().min(100).max(599),
+          ]),
+        )
+        .min(1)
+        .optional()
+        .describe('Log only these, such as `404` or `500-599`. Omitted: all.'),
+    })
+    .meta({ id: 'AccessLogProps' }),
+);
 
-const load = z
-  .strictObject({
-    requestsPerSecond: field.traffic.optional().describe('Requests that all pods together serve at peak. Omitted: 0.'),
-    newConnectionsPerSecond: field.traffic.optional().describe('TLS handshakes at peak. Omitted: 0.'),
-    openConnections: field.traffic
-      .optional()
-      .describe('Client connections that are open at once, WebSockets included. Omitted: 0.'),
-  })
-  .meta({ id: 'TraefikLoadProps' });
+const load = deferred(() =>
+  z
+    .strictObject({
+      requestsPerSecond: field.traffic
+        .optional()
+        .describe('Requests that all pods together serve at peak. Omitted: 0.'),
+      newConnectionsPerSecond: field.traffic.optional().describe('TLS handshakes at peak. Omitted: 0.'),
+      openConnections: field.traffic
+        .optional()
+        .describe('Client connections that are open at once, WebSockets included. Omitted: 0.'),
+    })
+    .meta({ id: 'TraefikLoadProps' }),
+);
 
 export const traefikSchema = z
   .strictObject({

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { deferred } from '../../../schema/deferred';
 import * as field from '../../../schema/fields';
 
 // Traefik passes over a file with any other ending.
@@ -8,14 +9,16 @@ const fileName = (longest: number) =>
     `is not the name of a routing file. Use up to ${longest} letters, digits and hyphens, ending in .yaml, .yml or .toml.`,
   );
 
-const source = z
-  .strictObject({
-    configMapName: field.objectName.optional().describe("A ConfigMap in the add-on's namespace. Omitted: a Secret."),
-    secretName: field.objectName.optional().describe("A Secret in the add-on's namespace. Omitted: a ConfigMap."),
-    keys: z.array(fileName(253)).min(1).optional().describe('The files to take from it. Omitted: all.'),
-  })
-  .refine((it) => !it.configMapName !== !it.secretName, 'needs exactly one of configMapName and secretName.')
-  .meta({ id: 'RoutingFilesSourceProps' });
+const source = deferred(() =>
+  z
+    .strictObject({
+      configMapName: field.objectName.optional().describe("A ConfigMap in the add-on's namespace. Omitted: a Secret."),
+      secretName: field.objectName.optional().describe("A Secret in the add-on's namespace. Omitted: a ConfigMap."),
+      keys: z.array(fileName(253)).min(1).optional().describe('The files to take from it. Omitted: all.'),
+    })
+    .refine((it) => !it.configMapName !== !it.secretName, 'needs exactly one of configMapName and secretName.')
+    .meta({ id: 'RoutingFilesSourceProps' }),
+);
 
 export const routingFilesShape = {
   routingFiles: z
