@@ -11,7 +11,8 @@ const Deferred = $constructor<z.ZodLazy>('Deferred', (schema, definition) => {
 
 /**
  * A large schema for a prop that most configs leave out, built when the first value reaches it: building schemas is a
- * large part of the command's start. `.optional()` and `.describe()` go outside, and `.meta()` inside.
+ * large part of the command's start. `.optional()` and `.describe()` go outside, and `.meta()` inside. Not for a
+ * required prop, whose error would lose the description.
  */
 export function deferred<T extends z.ZodObject | z.ZodRecord | z.ZodArray>(make: () => T): z.ZodLazy<T> {
   return new Deferred({ type: 'lazy', getter: once(make) }) as z.ZodLazy<T>;
