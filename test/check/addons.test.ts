@@ -257,3 +257,11 @@ describe('addons.yaml as input', () => {
     expect((await run(block('yaml'), [controlPlane('cp1')])).stdout).toBe(block('text'));
   });
 });
+
+test('pods that a load makes too large are not told to be fewer', async () => {
+  const traefik = { expose: { type: 'ClusterIP' }, load: { requestsPerSecond: 1_000_000 } };
+  const config = join(tempFolder({ 'addons.yaml': JSON.stringify({ traefik }) }), 'addons.yaml');
+  const { stdout } = await runCli(['check', config, '--cluster', '-'], { stdin: JSON.stringify(workers(2)) });
+  expect(stdout).toMatch(/0\/2 +no +no-room/);
+  expect(stdout).toContain('Set traefik.resources to smaller requests, allow more nodes');
+});

@@ -21,7 +21,7 @@ const REFUSALS: Record<string, string> = {
   'untolerated-taint': 'taint',
   'unavailable-volume': 'volume',
   'host-port-conflict': 'port',
-  'insufficient-resources': 'room',
+  'insufficient-resources': 'no-room',
   'pod-anti-affinity': 'anti-aff',
   'pod-affinity': 'pod-aff',
   'topology-spread': 'spread',

@@ -77,7 +77,8 @@ const resources: Explain = ({ requests, competitor, workload }, nodes) => {
       workload.replicas === 'per-node' && !workload.pod.spec.priorityClassName
         ? 'Give it a priority class, such as system-node-critical, so that it evicts other pods from a full node. Or make room.'
         : 'Lower the requests or the replicas, or free or add capacity. A limit counts as the request where none is given.',
-    setting: ['resources', 'to smaller requests, run fewer replicas, or add capacity'],
+    // Fewer replicas are no remedy: with a stated load, each would ask for more.
+    setting: ['resources', 'to smaller requests, allow more nodes, or add capacity'],
   };
 };
 
