@@ -13,7 +13,7 @@ import { knownLogLines } from './faults/logs';
 import { overwrittenWorkloads } from './faults/overwritten';
 import { singleNode } from './faults/placement';
 import { crashLoop, imageNotPulled, outOfMemory, pendingPods } from './faults/pods';
-import { rolloutFaults } from './faults/rollout';
+import { isRollingOut, rolloutFaults } from './faults/rollout';
 import { serviceFaults } from './faults/services';
 import { leftoverFaults, type OtherContents } from './leftovers';
 import { controlPlaneNodes } from './nodes';
@@ -85,6 +85,14 @@ function statusOfWorkload({ object, ready, desired }: RunningWorkload, faults: r
   };
 }
 
+/** Old pods can keep a workload healthy for as long as its new ones have had no time to fail. */
+function rolloutNotes(workloads: readonly RunningWorkload[], faults: readonly Fault[]): string[] {
+  return workloads
+    .filter((it) => isRollingOut(it))
+    .filter((it) => !faults.some(({ rule, object }) => rule === 'stalled-rollout' && object === it.object))
+    .map(({ object }) => `${titleOf(object)} is still rolling out. Run status again when that has ended.`);
+}
+
 /** Says what is wrong with the add-ons that run in a cluster and, given their config, how the two differ. */
 export function statusOf({ snapshot, wanted, otherContents, notes, commands, logs, now }: StatusInput): StatusReport {
   const objects = snapshot.manifests.map(({ object }) => object);
@@ -121,7 +129,7 @@ export function statusOf({ snapshot, wanted, otherContents, notes, commands, log
     workloads: workloads.map((workload) => statusOfWorkload(workload, faults)),
     controlPlaneNodes: controlPlaneNodes(objects),
     findings,
-    notes: [...notes, ...(ours.length > 0 ? check.notes : [])],
+    notes: [...rolloutNotes(workloads, faults), ...notes, ...(ours.length > 0 ? check.notes : [])],
   };
 }
 

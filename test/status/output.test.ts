@@ -44,3 +44,16 @@ test.each([
     stderr: expect.stringContaining(message),
   });
 });
+
+test('a rollout that is under way is noted, unless it is reported as stalled', async () => {
+  const { objects, find } = healthyCluster();
+  const outcome = async () => {
+    const { status, stdout } = await runStatus(objects);
+    return [status, stdout.match(/^note: .* is still rolling out/gm)];
+  };
+  expect(await outcome()).toEqual([0, null]);
+  find('Deployment/traefik').status = { replicas: 3, updatedReplicas: 1 };
+  expect(await outcome()).toEqual([0, ['note: Deployment traefik/traefik is still rolling out']]);
+  find('Deployment/traefik').status.conditions = [{ type: 'Progressing', reason: 'ProgressDeadlineExceeded' }];
+  expect(await outcome()).toEqual([1, null]);
+});

@@ -7,7 +7,7 @@ import { type Fault, type Observed, secondsSince } from './fault';
 /** A healthy pod is ready long before this, its image pull included. */
 const STARTING_SECONDS = 120;
 
-function isRollingOut({ object, desired }: RunningWorkload): boolean {
+export function isRollingOut({ object, desired }: RunningWorkload): boolean {
   const count = (field: string): number => countAt(object, 'status', field) ?? 0;
   if (object.kind === 'DaemonSet')
     return count('updatedNumberScheduled') < Math.min(desired, count('currentNumberScheduled'));
