@@ -83,3 +83,18 @@ test('any one side given for a guaranteed pod becomes both', () => {
     { seed: 19, numRuns: 100 },
   );
 });
+
+test.each([
+  ['GOMAXPROCS', '1', true],
+  ['GOMAXPROCS', '64', false],
+  ['GOMEMLIMIT', '200MiB', true],
+  ['GOMEMLIMIT', '1GiB', true],
+  ['GOMEMLIMIT', '64GiB', false],
+  ['GOMEMLIMIT', 'off', false],
+])('%s=%s is too small for a heavy load: %s', (name, value, isTooSmall) => {
+  const load = { requestsPerSecond: 20_000, openConnections: 20_000 };
+  const { warnings } = renderTraefik({ expose: { type: 'ClusterIP' }, load, env: [{ name, value }] });
+  expect(warnings.filter((warning) => warning.includes('load needs'))).toEqual(
+    isTooSmall ? [expect.stringMatching(`^env: ${name} is ${value}, but load needs`)] : [],
+  );
+});

@@ -39,6 +39,25 @@ export const checkLoad: Check = ({ pod, needs, resourcesPath }, { diagnostics })
   }
 };
 
+/** A variable of the user's own replaces ours, and can hold Go below limits that are large enough. */
+export const checkGoRuntimeForLoad: Check = ({ pod, needs }, { diagnostics }) => {
+  if (!needs) return;
+  const [server] = pod.containers;
+  const ours = goRuntimeEnv(server?.resources);
+  for (const { name, value: needed } of goRuntimeEnv({ limits: { cpu: needs.cpu, memory: needs.memory ?? 0 } })) {
+    const told = server?.env?.find((variable) => variable.name === name)?.value;
+    // One that follows a small limit has been reported with that limit.
+    if (told === ours.find((variable) => variable.name === name)?.value) continue;
+    const [has, wants] = [told, needed].map((value) => parseQuantity(value?.replace(/B$/, '')));
+    if (!has || !wants || has >= wants) continue;
+    diagnostics.warn(
+      'too-small-for-load',
+      ['env'],
+      `${name} is ${told}, but load needs ${needed} for each pod. Raise it, or remove it. ${SEE_CAPACITY}`,
+    );
+  }
+};
+
 export const checkGoRuntime: Check = ({ pod, resourcesPath }, { diagnostics }) => {
   const [server] = pod.containers;
   for (const { name, value = '' } of goRuntimeEnv(server?.resources)) {
