@@ -88,10 +88,9 @@ describe('resources that fall short', () => {
     ]);
   });
 
-  test('are judged by the request where there is no limit', () => {
-    const resources = { qos: 'burstable', requests: { cpu: '100m' } };
+  test.each([{}, { cpu: 8 }])('are judged by the request under the limits %j', (limits) => {
+    const resources = { qos: 'burstable', requests: { cpu: '100m' }, limits };
     expect(shortfalls(traefik({ load: BUSY, resources }))).toEqual([expect.stringMatching('the cpu request is 100m')]);
-    expect(shortfalls(traefik({ load: BUSY, resources: { ...resources, limits: { cpu: 8 } } }))).toEqual([]);
   });
 
   test('are put down to the patch that lowered them', () => {

@@ -22,18 +22,20 @@ export const checkLoad: Check = ({ pod, needs, resourcesPath }, { diagnostics })
   if (!needs) return;
   const { limits, requests } = pod.containers[0]?.resources ?? {};
   const carriers =
-    needs.pods === 1 ? 'one pod may have to carry all of it' : `${needs.pods} pods share it with one down`;
+    needs.pods === 1 ? 'one pod may have to carry all of it' : `${needs.pods} pods remain when one is down`;
   for (const [name, pastIt] of [
     ['cpu', 'answers will be slow'],
     ['memory', 'pods may be killed'],
   ] as const) {
-    // Without a limit, only the request is certain to be there on a busy node.
-    const [side, amount] = limits?.[name] === undefined ? ['requests', requests?.[name]] : ['limits', limits[name]];
-    if ((parseQuantity(amount) ?? 0n) >= (parseQuantity(needs[name]) ?? 0n)) continue;
+    const needed = parseQuantity(needs[name]) ?? 0n;
+    const isLimitShort = (parseQuantity(limits?.[name]) ?? needed) < needed;
+    // Under a larger limit, only the request is certain to be there on a busy node.
+    const [side, amount] = isLimitShort ? ['limit', limits?.[name]] : ['request', requests?.[name] ?? limits?.[name]];
+    if ((parseQuantity(amount) ?? 0n) >= needed) continue;
     diagnostics.warn(
       'too-small-for-load',
       resourcesPath,
-      `the ${name} ${side === 'limits' ? 'limit' : 'request'} is ${amount ?? 0}, but load needs ${needs[name]} for each pod, because ${carriers}. ` +
+      `the ${name} ${side} is ${amount ?? 0}, but load needs ${needs[name]} for each pod, because ${carriers}. ` +
         `At that load, ${pastIt}. Raise it, leave it out so that load sets it, or run more pods. ${SEE_CAPACITY}`,
     );
   }
