@@ -1,7 +1,7 @@
 // What a release must not change: a new name or selector replaces an object on people's clusters, a new construct id
 // breaks their code, and a new type token or child name makes Pulumi delete the resource and create another.
 import * as constructs from '../src/cdk8s';
-import { clusterSchema } from '../src/placement/cluster';
+import { DISTRIBUTION_NAMES } from '../src/distributions/table';
 import * as components from '../src/pulumi';
 import { captureWarnings, DNS, GCE, newChart, TRAEFIK } from './cdk8s/support';
 import { runProgram } from './pulumi/support';
@@ -58,16 +58,13 @@ describe.each(CASES)('%s %s', (addon, _, props) => {
   });
 });
 
-it.each(clusterSchema.shape.distribution.unwrap().options)(
-  'CoreDns keeps the names that it takes over on %s',
-  (distribution) => {
-    let identities: string;
-    try {
-      identities = childrenOf('CoreDns', { cluster: { distribution } });
-    } catch (error) {
-      expect((error as Error).message).toContain('cannot be taken over');
-      identities = 'cannot be taken over';
-    }
-    expect(identities).toMatchSnapshot();
-  },
-);
+it.each(DISTRIBUTION_NAMES)('CoreDns keeps the names that it takes over on %s', (distribution) => {
+  let identities: string;
+  try {
+    identities = childrenOf('CoreDns', { cluster: { distribution } });
+  } catch (error) {
+    expect((error as Error).message).toContain('cannot be taken over');
+    identities = 'cannot be taken over';
+  }
+  expect(identities).toMatchSnapshot();
+});

@@ -1,12 +1,14 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { configSchema } from '../../src/config/schema';
 import { definedAddonSchema } from '../../src/custom/schema';
 import { placeOptionsSchema } from '../../src/rewrite/place';
+import { documentation } from '../../src/schema/documented';
 
 export type Node = z.core.JSONSchema.JSONSchema;
 
 // As the user writes it: a prop with a default is optional.
-const toJsonSchema = (schema: z.ZodType): Node => z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
+export const toJsonSchema = (schema: z.ZodMiniType): Node =>
+  z.toJSONSchema(schema, { io: 'input', target: 'draft-7', metadata: documentation });
 
 export const configJsonSchema = (): Node => ({ title: 'kube-addons config', ...toJsonSchema(configSchema) });
 

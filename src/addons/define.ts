@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { buildDefined } from '../custom/build';
 import { definedAddonSchema, type DefinedSettings, settingsField, specSchema } from '../custom/schema';
 import type { AddonDefinition, AddonSpec } from '../custom/types';
@@ -34,8 +34,8 @@ export function defineAddon<Input = never, Settings = undefined>(
     summary: `One ${name}, or a list of them.`,
     multiple: true,
     defaultImage: image,
-    schema: definedAddonSchema.extend({
-      kind: specSchema.shape.kind.unwrap().default(kind),
+    schema: z.extend(definedAddonSchema, {
+      kind: z._default(specSchema.shape.kind.def.innerType, kind),
       ...(spec.settings && { settings: settingsField(spec.settings) }),
     }),
     locate: (props) => ({ name: props.name ?? name, namespace: props.namespace ?? props.name ?? name }),
@@ -59,7 +59,7 @@ export function descriptionOf(definition: AddonDefinition): AddonDescription {
   );
 }
 
-const optionsSchema = z.strictObject({ addons: z.array(z.custom<AddonDefinition>()).default([]) });
+const optionsSchema = z.strictObject({ addons: z._default(z.array(z.custom<AddonDefinition>()), []) });
 
 /** The registry, and after it the add-ons in the options of `renderConfig`, which replace any of ours with their key. */
 export function knownAddons(options: unknown = {}): readonly AddonDescription[] {

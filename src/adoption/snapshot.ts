@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { withoutNulls } from '../kube/json';
 import { apiGroupOf } from '../kube/pod-spec';
 import { mapTogether, throwIfAny } from '../kube/problems';
@@ -9,14 +9,14 @@ import { readObject, readShape } from '../schema/kube-object';
 
 const having = z.looseObject;
 const text = z.string();
-const fileSource = fileSourceShape().extend({
-  configMap: fileSourceShape().shape.configMap.unwrap().required({ name: true }).optional(),
+const fileSource = z.extend(fileSourceShape(), {
+  configMap: z.optional(z.required(fileSourceShape().shape.configMap.def.innerType, { name: true })),
 });
-const volume = fileSource.extend({
+const volume = z.extend(fileSource, {
   name: text,
-  projected: having({ sources: z.array(fileSource).optional() }).optional(),
+  projected: z.optional(having({ sources: z.optional(z.array(fileSource)) })),
 });
-const template = having({ metadata: having({}), spec: having({ volumes: z.array(volume).optional() }) });
+const template = having({ metadata: having({}), spec: having({ volumes: z.optional(z.array(volume)) }) });
 const workload = having({ spec: having({ selector: having({}), template }) });
 const anything = having({});
 
@@ -28,7 +28,7 @@ const NEEDED = {
   PodDisruptionBudget: having({ spec: anything }),
   PersistentVolumeClaim: having({ spec: anything }),
   HorizontalPodAutoscaler: having({ spec: having({ scaleTargetRef: anything, maxReplicas: z.int() }) }),
-  IngressClass: having({ spec: z.looseObject({ controller: text.optional() }).optional() }),
+  IngressClass: having({ spec: z.optional(z.looseObject({ controller: z.optional(text) })) }),
   GatewayClass: having({ spec: z.looseObject({ controllerName: text }) }),
   Node: anything,
   ConfigMap: anything,

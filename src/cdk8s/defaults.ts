@@ -1,5 +1,5 @@
 import { Construct, type IConstruct } from 'constructs';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { plainCopy } from '../kube/json';
 import { refuse } from '../kube/problems';
 import { clusterSchema } from '../placement/cluster';
@@ -11,7 +11,7 @@ import { within } from './report';
 
 export type AddonDefaults = Pick<AddonsConfig, 'cluster' | 'placement'>;
 
-const schema = z.strictObject({ cluster: clusterSchema, placement: placementSchema }).partial();
+const schema = z.partial(z.strictObject({ cluster: clusterSchema, placement: placementSchema }));
 
 const DEFAULTS = new WeakMap<IConstruct, AddonDefaults>();
 /** The scopes whose defaults have been read, and the path of what first read them. */

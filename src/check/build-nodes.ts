@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { ASSUMED_KUBERNETES } from '../distributions/features';
 import type { KubeObject } from '../kube/types';
 import { isAtLeast, parseVersion } from '../kube/version';
@@ -40,21 +40,21 @@ export interface BuildNodesOptions {
 
 const taint = z.strictObject({
   key: field.labelKey,
-  value: field.labelValue.optional(),
+  value: z.optional(field.labelValue),
   effect: z.enum(['NoSchedule', 'PreferNoSchedule', 'NoExecute']),
 });
 const pool = z.strictObject({
   count: field.count,
-  cpu: field.quantity.optional(),
-  memory: field.quantity.optional(),
-  labels: field.labels.optional(),
-  taints: z.array(taint).optional(),
+  cpu: z.optional(field.quantity),
+  memory: z.optional(field.quantity),
+  labels: z.optional(field.labels),
+  taints: z.optional(z.array(taint)),
 });
-const pools = z.union([field.count, pool, z.array(pool)]).default([]);
+const pools = z._default(z.union([field.count, pool, z.array(pool)]), []);
 const schema = z.strictObject({
   controlPlane: pools,
   workers: pools,
-  kubernetesVersion: field.version.default(ASSUMED_KUBERNETES),
+  kubernetesVersion: z._default(field.version, ASSUMED_KUBERNETES),
 });
 
 /** Empty nodes, labelled and tainted as kubeadm does, to give `checkManifests` as a snapshot in a test. */

@@ -1,5 +1,5 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 
-export const optionsSchema = z
-  .strictObject({ namespace: z.string(), ignore: z.array(z.string()), strict: z.boolean() })
-  .partial();
+export const optionsSchema = z.partial(
+  z.strictObject({ namespace: z.string(), ignore: z.array(z.string()), strict: z.boolean() }),
+);

@@ -1,10 +1,10 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { parse } from '../schema/validate';
 import { formatReport } from './formats/text';
 import type { CheckReport } from './report';
 
 const [text, count] = [z.string(), z.number()];
-const listOf = <T extends z.ZodRawShape>(shape: T) => z.array(z.looseObject(shape));
+const listOf = <T extends z.core.$ZodShape>(shape: T) => z.array(z.looseObject(shape));
 const reportSchema = z.looseObject({
   passed: z.boolean(),
   workloads: listOf({ kind: text, name: text, replicas: count, groups: listOf({ eligible: count }) }),

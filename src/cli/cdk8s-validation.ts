@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { optionsSchema } from '../check/options';
 import { checkObjects } from '../check/check';
 import type { CheckOptions, CheckReport } from '../check/report';
 import { attempt, formatProblem, InputError, mapTogether, orThrow } from '../kube/problems';
 import { type Manifest, readManifests } from '../manifests/objects';
+import { requiredProp } from '../schema/documented';
 import { parse } from '../schema/validate';
 import { decode, fileProblem } from './sources';
 
@@ -27,8 +28,8 @@ export interface Cdk8sValidationContext {
   };
 }
 
-const propsSchema = optionsSchema.extend({
-  cluster: z.string().describe('Give the path of a snapshot of the cluster.'),
+const propsSchema = z.extend(optionsSchema, {
+  cluster: requiredProp(z.string(), 'Give the path of a snapshot of the cluster.'),
 });
 
 function read(file: string): Manifest[] {

@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import type * as z from 'zod/mini';
 import { isRecord, type Path } from '../kube/json';
 import type { Problem } from '../kube/problems';
 import type { YamlDocument } from '../manifests/documents';

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { ADDONS } from '../addons';
 import { isRecord, type Path, valueAt } from '../kube/json';
 import { attempt, type Problem, refuse } from '../kube/problems';
@@ -28,7 +28,7 @@ export interface Layer {
 const layerSchema = z.object({
   ...configSchema.shape,
   ...Object.fromEntries(
-    ADDONS.map(({ key }) => [key, z.union([valueAt(configSchema.shape, [key]) as z.ZodType, z.boolean()])]),
+    ADDONS.map(({ key }) => [key, z.union([valueAt(configSchema.shape, [key]) as z.ZodMiniType, z.boolean()])]),
   ),
   extends: z.array(z.string()),
 });

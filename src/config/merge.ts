@@ -4,7 +4,7 @@ import { isRecord, type Path, valueAt } from '../kube/json';
 import type { Problem } from '../kube/problems';
 import { tryParse } from '../schema/validate';
 import { schemaAt } from '../schema/shapes';
-import type * as z from 'zod';
+import type * as z from 'zod/mini';
 import type { Layer, Place } from './layer';
 
 /** A value of the merged config, and the topmost layer that wrote it. */
@@ -55,7 +55,7 @@ function merge(base: Written | undefined, top: Written, mergeMember: typeof merg
 
 /** The name by which an instance is matched, which is the add-on's default if it states none. */
 export function instanceName({ schema }: AddonDescription, instance: unknown): unknown {
-  return valueAt(instance, ['name']) ?? tryParse(schemaAt(schema, ['name']) as z.ZodType, undefined).value;
+  return valueAt(instance, ['name']) ?? tryParse(schemaAt(schema, ['name']) as z.ZodMiniType, undefined).value;
 }
 
 function mergeInstances(addon: AddonDescription, base: Written, top: Written, problems: Problem[]): Written {

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { ADDONS } from '../addons';
 import type { AddonDescription } from '../addons/description';
 import { isRecord, type Path, valueAt } from '../kube/json';
@@ -15,11 +15,11 @@ export const EXTENDS_NEEDS_FILES =
   'names another file, and only the command reads files. Use kube-addons synth, or merge in code.';
 
 // Each add-on validates its own part, after the shared settings have been merged into it.
-const outlineOf = (known: readonly AddonDescription[]): z.ZodType =>
+const outlineOf = (known: readonly AddonDescription[]): z.ZodMiniType =>
   z.strictObject({
     ...sharedShape,
-    extends: z.never({ error: EXTENDS_NEEDS_FILES }).optional(),
-    ...Object.fromEntries(known.map(({ key }) => [key, z.unknown().optional()])),
+    extends: z.optional(z.never({ error: EXTENDS_NEEDS_FILES })),
+    ...Object.fromEntries(known.map(({ key }) => [key, z.optional(z.unknown())])),
   });
 
 export interface RenderedAddon {

@@ -1,5 +1,6 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { isRecord } from '../kube/json';
+import { namedType, optionalProp, propWithDefault } from '../schema/documented';
 import * as field from '../schema/fields';
 import { envVar, portName, volume, volumeMount } from '../workload/kubernetes-schemas';
 import { faultOfAmount } from '../workload/resources';
@@ -7,50 +8,49 @@ import { addonName, commonShape, resourcesSchema, serverShape, serviceShape } fr
 import type { AddonSettingsSchema } from './types';
 
 /** The props of every defined add-on. */
-export const definedAddonSchema = z
-  .strictObject({
-    name: addonName.optional().describe("Names the objects. Omitted: the definition's name."),
-    namespace: field.dnsLabel.optional().describe('Omitted: a new one with the same name as the objects.'),
-    image: field.image
-      .optional()
-      .describe("Omitted: the definition's image, from `cluster.imageRegistry` if that is set."),
-    resources: resourcesSchema.optional().describe("CPU and memory of the container. Omitted: the definition's."),
+export const definedAddonSchema = namedType(
+  'AddonCommonProps',
+  z.strictObject({
+    name: optionalProp(addonName, "Names the objects. Omitted: the definition's name."),
+    namespace: optionalProp(field.dnsLabel, 'Omitted: a new one with the same name as the objects.'),
+    image: optionalProp(field.image, "Omitted: the definition's image, from `cluster.imageRegistry` if that is set."),
+    resources: optionalProp(resourcesSchema, "CPU and memory of the container. Omitted: the definition's."),
     ...commonShape,
     ...serverShape,
-    kind: serverShape.kind
-      .unwrap()
-      .optional()
-      .describe("`DaemonSet` runs one pod on every node that the placement allows. Omitted: the definition's."),
-    ports: z
-      .record(
+    kind: optionalProp(
+      serverShape.kind.def.innerType,
+      "`DaemonSet` runs one pod on every node that the placement allows. Omitted: the definition's.",
+    ),
+    ports: optionalProp(
+      z.record(
         z.string(),
-        z
-          .strictObject({
-            servicePort: field.port.optional().describe("Its number on the Service. Omitted: the definition's."),
-            nodePort: field.port
-              .optional()
-              .describe('For a Service that has node ports. Omitted: Kubernetes picks one.'),
-            hostPort: field.port
-              .optional()
-              .describe("Opens it on each node that runs a pod. Omitted: the definition's."),
-          })
-          .meta({ id: 'AddonPortProps' }),
-      )
-      .optional()
-      .describe("How the definition's ports are reached, by their names. Omitted: as the definition says."),
-    service: z
-      .strictObject({
-        type: z
-          .enum(['ClusterIP', 'NodePort', 'LoadBalancer'])
-          .default('ClusterIP')
-          .describe('How the Service is reached.'),
-        ...serviceShape,
-      })
-      .meta({ id: 'AddonServiceProps' })
-      .optional()
-      .describe('The Service, which exists if any port has a `servicePort`. Omitted: a `ClusterIP` one.'),
-  })
-  .meta({ id: 'AddonCommonProps' });
+        namedType(
+          'AddonPortProps',
+          z.strictObject({
+            servicePort: optionalProp(field.port, "Its number on the Service. Omitted: the definition's."),
+            nodePort: optionalProp(field.port, 'For a Service that has node ports. Omitted: Kubernetes picks one.'),
+            hostPort: optionalProp(field.port, "Opens it on each node that runs a pod. Omitted: the definition's."),
+          }),
+        ),
+      ),
+      "How the definition's ports are reached, by their names. Omitted: as the definition says.",
+    ),
+    service: optionalProp(
+      namedType(
+        'AddonServiceProps',
+        z.strictObject({
+          type: propWithDefault(
+            z.enum(['ClusterIP', 'NodePort', 'LoadBalancer']),
+            'ClusterIP',
+            'How the Service is reached.',
+          ),
+          ...serviceShape,
+        }),
+      ),
+      'The Service, which exists if any port has a `servicePort`. Omitted: a `ClusterIP` one.',
+    ),
+  }),
+);
 
 interface Outcome {
   value?: unknown;
@@ -58,11 +58,10 @@ interface Outcome {
 }
 
 /** Runs the user's schema, whatever its library, as a part of ours. */
-export const settingsField = (schema: AddonSettingsSchema<unknown, unknown>): z.ZodType =>
-  z
-    .unknown()
-    .prefault({})
-    .transform((given, { issues }) => {
+export const settingsField = (schema: AddonSettingsSchema<unknown, unknown>): z.ZodMiniType =>
+  z.pipe(
+    z.prefault(z.unknown(), {}),
+    z.transform((given, { issues }) => {
       const outcome = schema['~standard'].validate(given) as Outcome;
       const found =
         'then' in outcome
@@ -73,44 +72,50 @@ export const settingsField = (schema: AddonSettingsSchema<unknown, unknown>): z.
         issues.push({ code: 'custom', message, path: keys, input: undefined });
       }
       return outcome.value;
-    });
+    }),
+  );
 
 const isFunction = (value: unknown): boolean => typeof value === 'function';
 
 const amountOf = (name: 'cpu' | 'memory') =>
-  field.quantity.superRefine((given, context) => {
-    const message = faultOfAmount(name, given);
-    if (message) context.addIssue({ code: 'custom', message, input: undefined });
-  });
+  field.quantity.check(
+    z.superRefine((given, context) => {
+      const message = faultOfAmount(name, given);
+      if (message) context.addIssue({ code: 'custom', message, input: undefined });
+    }),
+  );
 
 export const specSchema = z.strictObject({
   name: addonName,
   image: field.image,
   resources: z.strictObject({ cpu: amountOf('cpu'), memory: amountOf('memory') }),
   kind: serverShape.kind,
-  settings: z
-    .custom<Partial<AddonSettingsSchema<unknown, unknown>> | null>()
-    .refine(
-      (it) => isFunction(it?.['~standard']?.validate),
-      'is not a Standard Schema. Give one of Zod, Valibot or ArkType.',
-    )
-    .optional(),
+  settings: z.optional(
+    z
+      .custom<Partial<AddonSettingsSchema<unknown, unknown>> | null>()
+      .check(
+        z.refine(
+          (it) => isFunction(it?.['~standard']?.validate),
+          'is not a Standard Schema. Give one of Zod, Valibot or ArkType.',
+        ),
+      ),
+  ),
   build: z.custom(isFunction, 'is not a function that describes the container.'),
 });
 
 const words = z.array(field.text);
 const permissions = z.array(
   z.strictObject({
-    apiGroups: words.min(1),
-    resources: words.min(1),
-    verbs: words.min(1),
-    resourceNames: words.optional(),
+    apiGroups: words.check(z.minLength(1)),
+    resources: words.check(z.minLength(1)),
+    verbs: words.check(z.minLength(1)),
+    resourceNames: z.optional(words),
   }),
 );
 
 /** What a definition's `build` returns. */
-export const partsSchema = z
-  .strictObject({
+export const partsSchema = z.partial(
+  z.strictObject({
     command: words,
     args: words,
     env: z.array(envVar),
@@ -118,12 +123,15 @@ export const partsSchema = z
       z.strictObject({
         name: portName,
         port: field.port,
-        protocol: z.enum(['TCP', 'UDP']).default('TCP'),
-        servicePort: field.port.optional(),
-        hostPort: field.port.optional(),
+        protocol: z._default(z.enum(['TCP', 'UDP']), 'TCP'),
+        servicePort: z.optional(field.port),
+        hostPort: z.optional(field.port),
       }),
     ),
-    healthCheck: z.strictObject({ port: z.string(), path: field.matching(/^\//, 'does not start with /.').optional() }),
+    healthCheck: z.strictObject({
+      port: z.string(),
+      path: z.optional(field.matching(/^\//, 'does not start with /.')),
+    }),
     files: z.record(
       field.matching(/^[A-Za-z0-9](?:[\w.-]{0,61}[A-Za-z0-9])?$/, 'is not a file name such as app.conf.'),
       field.text,
@@ -132,18 +140,18 @@ export const partsSchema = z
     volumeMounts: z.array(volumeMount),
     clusterPermissions: permissions,
     namespacePermissions: permissions,
-    securityContext: z
-      .strictObject({
-        privileged: z.boolean(),
-        runAsUser: z.int().min(0),
-        runAsGroup: z.int().min(0),
-        readOnlyRootFilesystem: z.boolean(),
-        allowPrivilegeEscalation: z.boolean(),
+    securityContext: z.partial(
+      z.strictObject({
+        privileged: field.flag,
+        runAsUser: z.int().check(z.minimum(0)),
+        runAsGroup: z.int().check(z.minimum(0)),
+        readOnlyRootFilesystem: field.flag,
+        allowPrivilegeEscalation: field.flag,
         capabilities: z.strictObject({ add: words }),
-      })
-      .partial(),
-    hostNetwork: z.boolean(),
-    hostPID: z.boolean(),
+      }),
+    ),
+    hostNetwork: field.flag,
+    hostPID: field.flag,
     runtime: z.enum(['go']),
     objects: z.record(
       z.string(),
@@ -152,14 +160,14 @@ export const partsSchema = z
         kind: z.string(),
         metadata: z.looseObject({
           name: z.string(),
-          namespace: field.dnsLabel.optional(),
-          labels: field.labels.optional(),
-          annotations: field.annotations.optional(),
+          namespace: z.optional(field.dnsLabel),
+          labels: z.optional(field.labels),
+          annotations: z.optional(field.annotations),
         }),
       }),
     ),
-  })
-  .partial();
+  }),
+);
 
 export type Parts = z.output<typeof partsSchema>;
 export type DefinedSettings = z.output<typeof definedAddonSchema> & {

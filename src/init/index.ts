@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { ADOPTABLE } from '../addons/adoptable';
 import type { AdoptableAddon } from '../addons/description';
 import type { Draft, Props } from '../adoption/draft';
@@ -10,6 +10,7 @@ import { type Manifest, readTextOrObjects } from '../manifests/objects';
 import { mapTogether, orThrow, refuse } from '../kube/problems';
 import { clusterSchema } from '../placement/cluster';
 import { suggest } from '../schema/explain';
+import { nonEmptyList } from '../schema/fields';
 import { parse } from '../schema/validate';
 import { tryRenderAddon } from '../workload/render';
 import { describeCluster } from './cluster';
@@ -103,7 +104,7 @@ export function initFromManifests(manifests: readonly Manifest[], names?: readon
   return { config: writeConfig(config, addons, notes), ...notes };
 }
 
-const optionsSchema = z.strictObject({ addons: z.array(z.string()).min(1).optional() });
+const optionsSchema = z.strictObject({ addons: z.optional(nonEmptyList(z.string())) });
 
 /**
  * What `kube-addons init` does: a config that fits a cluster and keeps its add-ons as they are. The snapshot is the

@@ -1,6 +1,6 @@
 // The fields that we read in other people's objects, by kind. A wrong type in one would otherwise be misread in
 // silence. Every other field passes untouched. Shapes are built on first use: without a patch, synth needs none.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { valueAt } from './json';
 import { groupAndKindOf } from './pod-spec';
 import { parseQuantity } from './quantity';
@@ -8,7 +8,7 @@ import { once, remember } from './remember';
 import type { KubeObject } from './types';
 
 const having = z.looseObject;
-const some = <T extends z.ZodRawShape>(fields: T) => having(fields).partial();
+const some = <T extends z.core.$ZodShape>(fields: T) => z.partial(having(fields));
 
 // Nearly every quantity in a snapshot is of the first form, which is much quicker to recognise.
 const isQuantity = (value: unknown): boolean =>
@@ -17,11 +17,11 @@ const isQuantity = (value: unknown): boolean =>
 const text = z.string();
 const texts = z.array(text);
 const flag = z.boolean();
-const count = z.int().min(0);
+const count = z.int().check(z.minimum(0));
 const labels = z.record(text, text);
 const named = having({ name: text });
 /** Kubernetes adds to its lists of choices, so `readObject` can let another value pass. */
-const choice = (...values: string[]) => text.pipe(z.enum(values));
+const choice = (...values: string[]) => z.pipe(text, z.enum(values));
 const quantities = z.record(
   text,
   z.custom<string | number>(isQuantity, 'is not a quantity. Write it like 100m, 0.5 or 128Mi.'),
@@ -34,9 +34,11 @@ const numberOrPercent = z.custom<string | number>(
 
 const requirements = (...operators: string[]) =>
   z.array(
-    having({ key: text, operator: choice('In', 'NotIn', ...operators), values: texts.optional() }).refine(
-      ({ operator, values = [] }) => !['In', 'NotIn', 'Gt', 'Lt'].includes(operator) || values.length > 0,
-      'has an operator that needs values. Add them, or use Exists.',
+    having({ key: text, operator: choice('In', 'NotIn', ...operators), values: z.optional(texts) }).check(
+      z.refine(
+        ({ operator, values = [] }) => !['In', 'NotIn', 'Gt', 'Lt'].includes(operator) || values.length > 0,
+        'has an operator that needs values. Add them, or use Exists.',
+      ),
     ),
   );
 const selector = once(() => some({ matchLabels: labels, matchExpressions: requirements('Exists', 'DoesNotExist') }));
@@ -48,13 +50,16 @@ const nodeTerm = once(() =>
 );
 const nodeSelector = once(() => having({ nodeSelectorTerms: z.array(nodeTerm()) }));
 const podTerm = once(() =>
-  some({
-    labelSelector: selector(),
-    namespaceSelector: selector(),
-    namespaces: texts,
-    matchLabelKeys: texts,
-    mismatchLabelKeys: texts,
-  }).extend({ topologyKey: text }),
+  z.extend(
+    some({
+      labelSelector: selector(),
+      namespaceSelector: selector(),
+      namespaces: texts,
+      matchLabelKeys: texts,
+      mismatchLabelKeys: texts,
+    }),
+    { topologyKey: text },
+  ),
 );
 const podAffinity = once(() =>
   some({
@@ -71,9 +76,11 @@ const tolerations = once(() =>
       value: text,
       operator: choice('Exists', 'Equal', 'Gt', 'Lt', ''),
       effect: choice(...TAINT_EFFECTS, ''),
-    }).refine(
-      ({ key, operator }) => !!key || operator === 'Exists',
-      'has no key, which Kubernetes allows only with operator: Exists. Name the taint.',
+    }).check(
+      z.refine(
+        ({ key, operator }) => !!key || operator === 'Exists',
+        'has no key, which Kubernetes allows only with operator: Exists. Name the taint.',
+      ),
     ),
   ),
 );
@@ -86,7 +93,8 @@ const container = once(() =>
     command: texts,
     args: texts,
     env: z.array(
-      some({ value: text, valueFrom: some({ configMapKeyRef: reference, secretKeyRef: reference }) }).extend(
+      z.extend(
+        some({ value: text, valueFrom: some({ configMapKeyRef: reference, secretKeyRef: reference }) }),
         named.shape,
       ),
     ),
@@ -97,15 +105,15 @@ const container = once(() =>
     resources,
     restartPolicy: text,
     securityContext: securityContext(),
-    volumeMounts: z.array(having({ name: text, mountPath: text, subPath: text.optional() })),
+    volumeMounts: z.array(having({ name: text, mountPath: text, subPath: z.optional(text) })),
   }),
 );
 
 export const fileSourceShape = once(() =>
   some({
-    configMap: reference.extend({ items: z.array(having({ key: text, path: text })).optional() }),
-    secret: reference.extend({ secretName: text.optional() }),
-    downwardAPI: some({ items: z.array(having({ path: text, fieldRef: having({ fieldPath: text }).optional() })) }),
+    configMap: z.extend(reference, { items: z.optional(z.array(having({ key: text, path: text }))) }),
+    secret: z.extend(reference, { secretName: z.optional(text) }),
+    downwardAPI: some({ items: z.array(having({ path: text, fieldRef: z.optional(having({ fieldPath: text })) })) }),
   }),
 );
 const claimSpec = once(() =>
@@ -120,55 +128,64 @@ const claimSpec = once(() =>
 );
 const claimTemplate = once(() => some({ metadata: some({ name: text, annotations: labels }), spec: claimSpec() }));
 const volume = once(() =>
-  some({
-    ...fileSourceShape().shape,
-    projected: some({ sources: z.array(fileSourceShape()) }),
-    persistentVolumeClaim: having({ claimName: text }),
-    ephemeral: some({ volumeClaimTemplate: claimTemplate() }),
-  }).extend(named.shape),
+  z.extend(
+    some({
+      ...fileSourceShape().shape,
+      projected: some({ sources: z.array(fileSourceShape()) }),
+      persistentVolumeClaim: having({ claimName: text }),
+      ephemeral: some({ volumeClaimTemplate: claimTemplate() }),
+    }),
+    named.shape,
+  ),
 );
 
 export const podSpecShape = once(() =>
-  some({
-    initContainers: z.array(container()),
-    affinity: some({
-      nodeAffinity: some({
-        requiredDuringSchedulingIgnoredDuringExecution: nodeSelector(),
-        preferredDuringSchedulingIgnoredDuringExecution: z.array(having({ weight: count, preference: nodeTerm() })),
+  z.extend(
+    some({
+      initContainers: z.array(container()),
+      affinity: some({
+        nodeAffinity: some({
+          requiredDuringSchedulingIgnoredDuringExecution: nodeSelector(),
+          preferredDuringSchedulingIgnoredDuringExecution: z.array(having({ weight: count, preference: nodeTerm() })),
+        }),
+        podAffinity: podAffinity(),
+        podAntiAffinity: podAffinity(),
       }),
-      podAffinity: podAffinity(),
-      podAntiAffinity: podAffinity(),
+      hostNetwork: flag,
+      imagePullSecrets: z.array(some({ name: text })),
+      nodeName: text,
+      nodeSelector: labels,
+      overhead: quantities,
+      priority: z.int(),
+      priorityClassName: text,
+      resourceClaims: z.array(some({})),
+      resources,
+      runtimeClassName: text,
+      schedulerName: text,
+      schedulingGates: z.array(some({})),
+      securityContext: securityContext(),
+      serviceAccountName: text,
+      tolerations: tolerations(),
+      topologySpreadConstraints: z.array(
+        z.extend(
+          some({
+            labelSelector: selector(),
+            matchLabelKeys: texts,
+            minDomains: count,
+            nodeAffinityPolicy: choice('Honor', 'Ignore'),
+            nodeTaintsPolicy: choice('Honor', 'Ignore'),
+          }),
+          {
+            maxSkew: z.int().check(z.minimum(1)),
+            topologyKey: text,
+            whenUnsatisfiable: choice('DoNotSchedule', 'ScheduleAnyway'),
+          },
+        ),
+      ),
+      volumes: z.array(volume()),
     }),
-    hostNetwork: flag,
-    imagePullSecrets: z.array(some({ name: text })),
-    nodeName: text,
-    nodeSelector: labels,
-    overhead: quantities,
-    priority: z.int(),
-    priorityClassName: text,
-    resourceClaims: z.array(some({})),
-    resources,
-    runtimeClassName: text,
-    schedulerName: text,
-    schedulingGates: z.array(some({})),
-    securityContext: securityContext(),
-    serviceAccountName: text,
-    tolerations: tolerations(),
-    topologySpreadConstraints: z.array(
-      some({
-        labelSelector: selector(),
-        matchLabelKeys: texts,
-        minDomains: count,
-        nodeAffinityPolicy: choice('Honor', 'Ignore'),
-        nodeTaintsPolicy: choice('Honor', 'Ignore'),
-      }).extend({
-        maxSkew: z.int().min(1),
-        topologyKey: text,
-        whenUnsatisfiable: choice('DoNotSchedule', 'ScheduleAnyway'),
-      }),
-    ),
-    volumes: z.array(volume()),
-  }).extend({ containers: z.array(container()).min(1) }),
+    { containers: z.array(container()).check(z.minLength(1)) },
+  ),
 );
 
 const metadata = once(() =>
@@ -177,37 +194,39 @@ const metadata = once(() =>
     namespace: text,
     labels,
     annotations: labels,
-    ownerReferences: z.array(having({ kind: text, name: text, controller: flag.optional() })),
+    ownerReferences: z.array(having({ kind: text, name: text, controller: z.optional(flag) })),
   }),
 );
-const template = once(() => having({ metadata: metadata().optional(), spec: podSpecShape() }));
+const template = once(() => having({ metadata: z.optional(metadata()), spec: podSpecShape() }));
 const strategy = (...types: string[]) =>
-  some({
-    type: choice('RollingUpdate', ...types),
-    rollingUpdate: some({ maxSurge: numberOrPercent, maxUnavailable: numberOrPercent }),
-  }).optional();
-const controller = once(() => some({ replicas: count, selector: selector() }).extend({ template: template() }));
+  z.optional(
+    some({
+      type: choice('RollingUpdate', ...types),
+      rollingUpdate: some({ maxSurge: numberOrPercent, maxUnavailable: numberOrPercent }),
+    }),
+  );
+const controller = once(() => z.extend(some({ replicas: count, selector: selector() }), { template: template() }));
 const job = once(() =>
-  some({ parallelism: count, completions: count, selector: selector() }).extend({ template: template() }),
+  z.extend(some({ parallelism: count, completions: count, selector: selector() }), { template: template() }),
 );
-const object = <T extends z.ZodRawShape>(fields: T) => some(fields).extend({ metadata: metadata() });
-const withSpec = <T extends z.ZodType>(spec: T) => having({ metadata: metadata(), spec });
-const policyRules = once(() => z.array(some({ apiGroups: texts, resources: texts }).extend({ verbs: texts })));
-const binding = once(() => object({ subjects: z.array(named) }).extend({ roleRef: named }));
+const object = <T extends z.core.$ZodShape>(fields: T) => z.extend(some(fields), { metadata: metadata() });
+const withSpec = <T extends z.ZodMiniType>(spec: T) => having({ metadata: metadata(), spec });
+const policyRules = once(() => z.array(z.extend(some({ apiGroups: texts, resources: texts }), { verbs: texts })));
+const binding = once(() => z.extend(object({ subjects: z.array(named) }), { roleRef: named }));
 
 /** Keyed by API group and kind, because other groups reuse names such as Service. */
 export const SHAPES = {
   '/Pod': () => withSpec(podSpecShape()),
   '/PodTemplate': () => having({ metadata: metadata(), template: template() }),
-  '/ReplicationController': () => withSpec(controller().extend({ selector: labels.optional() })),
-  'apps/Deployment': () => withSpec(controller().extend({ strategy: strategy('Recreate') })),
-  'apps/DaemonSet': () => withSpec(controller().extend({ updateStrategy: strategy('OnDelete') })),
+  '/ReplicationController': () => withSpec(z.extend(controller(), { selector: z.optional(labels) })),
+  'apps/Deployment': () => withSpec(z.extend(controller(), { strategy: strategy('Recreate') })),
+  'apps/DaemonSet': () => withSpec(z.extend(controller(), { updateStrategy: strategy('OnDelete') })),
   'apps/ReplicaSet': () => withSpec(controller()),
   'apps/StatefulSet': () =>
     withSpec(
-      controller().extend({
-        volumeClaimTemplates: z.array(claimTemplate()).optional(),
-        ordinals: some({ start: count }).optional(),
+      z.extend(controller(), {
+        volumeClaimTemplates: z.optional(z.array(claimTemplate())),
+        ordinals: z.optional(some({ start: count })),
       }),
     ),
   'batch/Job': () => withSpec(job()),
@@ -216,7 +235,7 @@ export const SHAPES = {
     object({
       spec: some({
         unschedulable: flag,
-        taints: z.array(having({ key: text, value: text.optional(), effect: choice(...TAINT_EFFECTS) })),
+        taints: z.array(having({ key: text, value: z.optional(text), effect: choice(...TAINT_EFFECTS) })),
       }),
       status: some({ allocatable: quantities, capacity: quantities }),
     }),
@@ -233,7 +252,7 @@ export const SHAPES = {
         selector: labels,
         clusterIP: text,
         clusterIPs: texts,
-        ports: z.array(having({ port: count, protocol: text.optional() })),
+        ports: z.array(having({ port: count, protocol: z.optional(text) })),
       }),
     }),
   '/LimitRange': () =>
@@ -250,7 +269,7 @@ export const SHAPES = {
         hard: quantities,
         scopes: texts,
         scopeSelector: some({
-          matchExpressions: z.array(having({ scopeName: text, operator: text, values: texts.optional() })),
+          matchExpressions: z.array(having({ scopeName: text, operator: text, values: z.optional(texts) })),
         }),
       }),
       status: some({ used: quantities }),
@@ -285,7 +304,7 @@ export const SHAPES = {
         maxReplicas: count,
         targetCPUUtilizationPercentage: count,
         metrics: z.array(
-          some({ resource: having({ name: text, target: some({ averageUtilization: count }).optional() }) }),
+          some({ resource: having({ name: text, target: z.optional(some({ averageUtilization: count })) }) }),
         ),
       }),
     }),
@@ -294,7 +313,7 @@ export const SHAPES = {
   'rbac.authorization.k8s.io/ClusterRole': () => object({ rules: policyRules() }),
   'rbac.authorization.k8s.io/RoleBinding': binding,
   'rbac.authorization.k8s.io/ClusterRoleBinding': binding,
-  'scheduling.k8s.io/PriorityClass': () => object({ globalDefault: flag }).extend({ value: z.int() }),
+  'scheduling.k8s.io/PriorityClass': () => z.extend(object({ globalDefault: flag }), { value: z.int() }),
   'node.k8s.io/RuntimeClass': () =>
     object({
       overhead: some({ podFixed: quantities }),
@@ -314,7 +333,7 @@ const anyObject = once(() => object({}));
 export const isCustomWorkload = (it: KubeObject): boolean =>
   !(groupAndKindOf(it) in SHAPES) && Array.isArray(valueAt(it, ['spec', 'template', 'spec', 'containers']));
 
-export function shapeOf(it: KubeObject): z.ZodType {
+export function shapeOf(it: KubeObject): z.ZodMiniType {
   const kind = groupAndKindOf(it);
   if (kind in SHAPES) return shapeOfKind(kind);
   return isCustomWorkload(it) ? customWorkload() : anyObject();

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import type { Path } from '../kube/json';
 import { choicesOf, type Schema } from '../schema/shapes';
 

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { isRecord } from '../kube/json';
 import { podTemplateOf } from '../kube/pod-spec';
 import type { Problem } from '../kube/problems';
@@ -11,7 +11,7 @@ export interface Takeover {
   force: boolean;
 }
 
-const schema = z.object({ takeOver: switchable(z.strictObject({ force: z.boolean().default(true) })).optional() });
+const schema = z.object({ takeOver: z.optional(switchable(z.strictObject({ force: z._default(z.boolean(), true) }))) });
 
 export function readTakeover(args: unknown): { takeover?: Takeover; props: unknown; problems: readonly Problem[] } {
   if (!isRecord(args) || isLate(args)) return { props: args, problems: [] };

@@ -1,5 +1,5 @@
 import { isValid, isValidCIDR, parse, parseCIDR } from 'ipaddr.js';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 
 const DOTTED_QUAD = /^(?:(?:0|[1-9]\d{0,2})\.){3}(?:0|[1-9]\d{0,2})$/;
 
@@ -19,16 +19,22 @@ export function isInRange(address: string, range: string): boolean {
 
 export const ip = z
   .string()
-  .refine(isIp, { message: 'is not an IP address, such as 192.0.2.1 or 2001:db8::1.', abort: true })
-  .overwrite(canonicalIp);
+  .check(
+    z.refine(isIp, { message: 'is not an IP address, such as 192.0.2.1 or 2001:db8::1.', abort: true }),
+    z.overwrite(canonicalIp),
+  );
 
-export const cidr = z.string().refine(isCidr, { message: 'is not an address range, such as 10.0.0.0/8.', abort: true });
+export const cidr = z
+  .string()
+  .check(z.refine(isCidr, { message: 'is not an address range, such as 10.0.0.0/8.', abort: true }));
 
 export const ipOrCidr = z
   .string()
-  .refine((text) => isIp(text) || isCidr(text), 'is not an address or a range, such as 192.0.2.1 or 10.0.0.0/8.');
+  .check(
+    z.refine((text) => isIp(text) || isCidr(text), 'is not an address or a range, such as 192.0.2.1 or 10.0.0.0/8.'),
+  );
 
-export const hostname = z
-  .string()
-  .regex(/^(?=.{1,254}$)\w[\w-]{0,62}(?:\.\w[\w-]{0,62})*\.?$/, 'is not a domain name, such as corp.example.')
-  .overwrite((name) => name.toLowerCase().replace(/\.$/, ''));
+export const hostname = z.string().check(
+  z.regex(/^(?=.{1,254}$)\w[\w-]{0,62}(?:\.\w[\w-]{0,62})*\.?$/, 'is not a domain name, such as corp.example.'),
+  z.overwrite((name) => name.toLowerCase().replace(/\.$/, '')),
+);

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { parseQuantity } from '../kube/quantity';
 import { parseVersion } from '../kube/version';
 
@@ -8,7 +8,14 @@ const DNS_LABEL = '[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?';
 const DNS_SUBDOMAIN = `${DNS_LABEL}(?:\\.${DNS_LABEL})*`;
 const LABEL_WORD = '[A-Za-z0-9](?:[-\\w.]{0,61}[A-Za-z0-9])?';
 
-export const matching = (pattern: RegExp, message: string): z.ZodString => z.string().regex(pattern, message);
+export const matching = (pattern: RegExp, message: string): z.ZodMiniString =>
+  z.string().check(z.regex(pattern, message));
+
+export const intBetween = (least: number, most: number): z.ZodMiniInt =>
+  z.int().check(z.minimum(least), z.maximum(most));
+
+export const nonEmptyList = <T extends z.ZodMiniType>(item: T): z.ZodMiniArray<T> =>
+  z.array(item).check(z.minLength(1));
 
 export const dnsLabel = matching(
   new RegExp(`^${DNS_LABEL}$`),
@@ -23,7 +30,7 @@ export const objectName = matching(
 export const labelKey = matching(
   new RegExp(`^(?:(?=[^/]{1,253}/)${DNS_SUBDOMAIN}/)?${LABEL_WORD}$`),
   'is not a valid key. Use up to 63 letters, digits, "-", "_" and ".", after an optional prefix such as example.com/.',
-).refine((key) => key !== 'constructor', 'cannot be a key, because cdk8s cannot write it. Add a prefix.');
+).check(z.refine((key) => key !== 'constructor', 'cannot be a key, because cdk8s cannot write it. Add a prefix.'));
 
 export const labelValue = matching(
   new RegExp(`^(?:${LABEL_WORD})?$`),
@@ -33,22 +40,26 @@ export const labelValue = matching(
 /** Text of any length, without the characters that YAML writers and kubectl disagree about. */
 export const text = z
   .string()
-  .refine(
-    (value) => !/(?![\t\n\r])[\p{Cc}\p{Cs}\u2028\u2029\ufffe\uffff]/u.test(value),
-    'holds a control character, which would not reach the cluster as it is. Remove it.',
+  .check(
+    z.refine(
+      (value) => !/(?![\t\n\r])[\p{Cc}\p{Cs}\u2028\u2029\ufffe\uffff]/u.test(value),
+      'holds a control character, which would not reach the cluster as it is. Remove it.',
+    ),
   );
 
-export const line = text.refine((value) => !/[\r\n]/.test(value), 'spans several lines. Keep it on one.');
+export const line = text.check(z.refine((value) => !/[\r\n]/.test(value), 'spans several lines. Keep it on one.'));
 
 export const labels = z.record(labelKey, labelValue);
 export const annotations = z.record(labelKey, text);
 
-export const port = z.int().min(1).max(65535);
-export const seconds = z.int().min(0).max(604_800);
-export const count = z.int().min(0).max(10_000);
+export const flag = z.boolean();
+
+export const port = intBetween(1, 65535);
+export const seconds = intBetween(0, 604_800);
+export const count = intBetween(0, 10_000);
 
 /** Operations a second, or connections. */
-export const traffic = z.number().min(0).max(10_000_000);
+export const traffic = z.number().check(z.minimum(0), z.maximum(10_000_000));
 
 export const absolutePath = matching(
   /^(?!.*\/\.\.(?:\/|$))(?:\/[\w.@+-]+)+$/,
@@ -60,19 +71,24 @@ export const image = matching(
   'is not an image reference, such as registry.example/team/name:v1.2.3.',
 );
 
-export const version = z.string().refine((value) => parseVersion(value), {
-  message: 'is not a version. Write major.minor or major.minor.patch, in quotes.',
-  abort: true,
-});
+export const version = z.string().check(
+  z.refine((value) => parseVersion(value), {
+    message: 'is not a version. Write major.minor or major.minor.patch, in quotes.',
+    abort: true,
+  }),
+);
 
-export const quantity = z.union([z.string(), z.number()]).refine((value) => (parseQuantity(value) ?? 0n) > 0n, {
-  message: 'is not a positive quantity, such as 250m, 0.5 or 170Mi.',
-  abort: true,
-});
+export const quantity = z.union([z.string(), z.number()]).check(
+  z.refine((value) => (parseQuantity(value) ?? 0n) > 0n, {
+    message: 'is not a positive quantity, such as 250m, 0.5 or 170Mi.',
+    abort: true,
+  }),
+);
 
 /** A feature that `true` switches on with its defaults, and a map with other settings. */
-export function switchable<T extends z.ZodType<object>>(settings: T) {
-  return z
-    .union([z.boolean(), settings])
-    .transform((value) => (value === true ? settings.parse({}) : value || undefined) as z.output<T> | undefined);
+export function switchable<T extends z.ZodMiniType<object>>(settings: T) {
+  return z.pipe(
+    z.union([flag, settings]),
+    z.transform((value) => (value === true ? settings.parse({}) : value || undefined) as z.output<T> | undefined),
+  );
 }

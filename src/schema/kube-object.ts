@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import type * as z from 'zod/mini';
 import { withoutNulls } from '../kube/json';
 import type { Problem } from '../kube/problems';
 import { shapeOf } from '../kube/shapes';
@@ -15,7 +15,7 @@ export interface Reading<T> {
 }
 
 /** Checks part of an object against a shape from `kube/shapes`. */
-export function readShape<T>(given: T, shape: z.ZodType): Reading<T> {
+export function readShape<T>(given: T, shape: z.ZodMiniType): Reading<T> {
   if (shape.safeParse(given).success) return { value: given, problems: [], unknownChoices: [] };
   const value = withoutNulls(given) as T;
   const issues = shape.safeParse(value, { error: wordIssue, reportInput: true }).error?.issues ?? [];

@@ -1,9 +1,9 @@
-import type * as z from 'zod';
+import type * as z from 'zod/mini';
 import { isRecord, type Path, startsWith, valueAt } from '../kube/json';
 import { Diagnostics, orThrow, type Problem, type Result, throwIfAny } from '../kube/problems';
 import { toProblems, wordIssue } from './explain';
 
-function safeParse<T>(schema: z.ZodType<T>, input: unknown): z.ZodSafeParseResult<T> {
+function safeParse<T>(schema: z.ZodMiniType<T>, input: unknown): z.core.util.SafeParseResult<T> {
   return schema.safeParse(input, { error: (issue) => wordIssue(issue, schema), reportInput: true });
 }
 
@@ -16,7 +16,11 @@ function without(value: unknown, [key, ...rest]: Path): unknown {
 }
 
 /** What is left of the input once its invalid values are taken out, if that is enough to go on with. */
-function salvage<T>(schema: z.ZodType<T>, input: unknown, problems: readonly Problem[]): { value?: T; lost: Path[] } {
+function salvage<T>(
+  schema: z.ZodMiniType<T>,
+  input: unknown,
+  problems: readonly Problem[],
+): { value?: T; lost: Path[] } {
   const lost: Path[] = [];
   let rest = input;
   let found = problems;
@@ -42,7 +46,7 @@ const MOST_PROBLEMS_TO_SALVAGE = 100;
  * at once: after a mistake in one value, `use` still sees the others. There is a result if the input fits the schema.
  */
 export function tryValidate<T, R>(
-  schema: z.ZodType<T>,
+  schema: z.ZodMiniType<T>,
   input: unknown,
   use: (value: T, diagnostics: Diagnostics) => R,
 ): { result?: R; errors: readonly Problem[]; warnings: Problem[] } {
@@ -64,7 +68,7 @@ export const unrelatedTo = (paths: readonly Path[], problems: readonly Problem[]
 
 /** `tryValidate` for a caller that cannot go on after an error. */
 export function validate<T, R>(
-  schema: z.ZodType<T>,
+  schema: z.ZodMiniType<T>,
   input: unknown,
   use: (value: T, diagnostics: Diagnostics) => R,
 ): { result: R; warnings: Problem[] } {
@@ -73,9 +77,9 @@ export function validate<T, R>(
   return { result: result as R, warnings };
 }
 
-export function tryParse<T>(schema: z.ZodType<T>, input: unknown): Result<T> {
+export function tryParse<T>(schema: z.ZodMiniType<T>, input: unknown): Result<T> {
   const parsed = safeParse(schema, input);
   return parsed.success ? { value: parsed.data } : { problems: toProblems(parsed.error.issues) };
 }
 
-export const parse = <T>(schema: z.ZodType<T>, input: unknown): T => orThrow(tryParse(schema, input));
+export const parse = <T>(schema: z.ZodMiniType<T>, input: unknown): T => orThrow(tryParse(schema, input));

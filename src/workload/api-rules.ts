@@ -1,5 +1,5 @@
 // The API server's own rules for a finished object, where a prop or a patch passes a value on as it is.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { ASSUMED_KUBERNETES } from '../distributions/features';
 import { isRecord, listAt, type Path, valueAt } from '../kube/json';
 import { allContainers, podTemplateOf } from '../kube/pod-spec';
@@ -39,7 +39,7 @@ class Rules {
     this.refuse(path, `${what} needs Kubernetes ${version}, and ${stated}. ${fix}`, 'field-too-new');
   }
 
-  fits(schema: z.ZodType, value: unknown, path: Path, what: string): void {
+  fits(schema: z.ZodMiniType, value: unknown, path: Path, what: string): void {
     // A Kubernetes that is newer than these rules may know more keys.
     const knowsAllKeys = isAtLeast(
       ASSUMED_KUBERNETES,
@@ -51,7 +51,7 @@ class Rules {
     }
   }
 
-  oneSource(schema: z.ZodType, sources: Record<string, unknown>, path: Path, what: string): void {
+  oneSource(schema: z.ZodMiniType, sources: Record<string, unknown>, path: Path, what: string): void {
     const keys = Object.keys(sources);
     if (keys.length > 1) this.refuse(path, `${what} has the sources ${keys.join(' and ')}. Keep one.`);
     else this.fits(schema, sources, path, what);
@@ -100,15 +100,15 @@ function checkMounts({ volumeMounts = [], securityContext }: Container, rules: R
 
 const containerShape = z.looseObject({
   name: field.dnsLabel,
-  ports: z
-    .array(
+  ports: z.optional(
+    z.array(
       z.looseObject({
-        name: portName.optional(),
+        name: z.optional(portName),
         containerPort: field.port,
-        hostPort: field.port.or(z.literal(0)).optional(),
+        hostPort: z.optional(z.union([field.port, z.literal(0)])),
       }),
-    )
-    .optional(),
+    ),
+  ),
 });
 
 function checkContainer(container: Container, rules: Rules): void {

@@ -1,19 +1,22 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { deferred } from '../schema/deferred';
+import { namedType } from '../schema/documented';
 import * as field from '../schema/fields';
 
 // Kubernetes shapes that pass through to the pod. Their own keys are checked, so that a typo is not dropped unseen.
 
-const passedOn = z.record(z.string(), z.unknown()).optional();
+const passedOn = z.optional(z.record(z.string(), z.unknown()));
 
 export const envVar = deferred(() =>
-  z
-    .strictObject({
+  namedType(
+    'EnvVar',
+    z.strictObject({
       name: field.matching(/^[A-Za-z_][\w.-]*$/, 'is not the name of an environment variable.'),
-      value: field.text.optional(),
+      value: z.optional(field.text),
       valueFrom: passedOn,
-    })
-    .meta({ id: 'EnvVar', description: 'A Kubernetes environment variable.' }),
+    }),
+    'A Kubernetes environment variable.',
+  ),
 );
 
 // prettier-ignore
@@ -25,31 +28,35 @@ const VOLUME_SOURCES = [
 const sources = Object.fromEntries(VOLUME_SOURCES.map((source) => [source, passedOn]));
 
 export const volume = deferred(() =>
-  z
-    .strictObject({ name: field.dnsLabel, ...(sources as Record<(typeof VOLUME_SOURCES)[number], typeof passedOn>) })
-    .meta({ id: 'Volume', description: 'A Kubernetes volume.' }),
+  namedType(
+    'Volume',
+    z.strictObject({ name: field.dnsLabel, ...(sources as Record<(typeof VOLUME_SOURCES)[number], typeof passedOn>) }),
+    'A Kubernetes volume.',
+  ),
 );
 
 export const volumeMount = deferred(() =>
-  z
-    .strictObject({
+  namedType(
+    'VolumeMount',
+    z.strictObject({
       name: field.dnsLabel,
       mountPath: field.line,
-      readOnly: z.boolean().optional(),
-      recursiveReadOnly: z.enum(['Disabled', 'IfPossible', 'Enabled']).optional(),
-      subPath: field.line.optional(),
-      subPathExpr: field.line.optional(),
-      mountPropagation: z.enum(['None', 'HostToContainer', 'Bidirectional']).optional(),
-    })
-    .meta({ id: 'VolumeMount', description: 'A Kubernetes volume mount.' }),
+      readOnly: z.optional(field.flag),
+      recursiveReadOnly: z.optional(z.enum(['Disabled', 'IfPossible', 'Enabled'])),
+      subPath: z.optional(field.line),
+      subPathExpr: z.optional(field.line),
+      mountPropagation: z.optional(z.enum(['None', 'HostToContainer', 'Bidirectional'])),
+    }),
+    'A Kubernetes volume mount.',
+  ),
 );
 
 // What the API server asks of the values that are passed on. `api-rules.ts` holds finished objects to these.
 
-const some = <T extends z.ZodRawShape>(shape: T) => z.strictObject(shape).partial();
-const word = z.string().min(1);
-const optional = z.boolean();
-const mode = z.int().min(0).max(0o777);
+const some = <T extends z.core.$ZodShape>(shape: T) => z.partial(z.strictObject(shape));
+const word = z.string().check(z.minLength(1));
+const optional = field.flag;
+const mode = field.intBetween(0, 0o777);
 const anyMap = z.looseObject({});
 
 export const portName = field.matching(
@@ -63,7 +70,7 @@ export const relativePath = field.matching(
 );
 
 export const envSource = deferred(() => {
-  const keyRef = some({ optional }).extend({
+  const keyRef = z.extend(some({ optional }), {
     name: field.objectName,
     key: field.matching(/^(?!\.$|\.\.)[\w.-]{1,253}$/, 'is not a valid key. Use letters, digits, "-", "_" and ".".'),
   });
@@ -78,30 +85,30 @@ export const envSource = deferred(() => {
   return some({
     configMapKeyRef: keyRef,
     secretKeyRef: keyRef,
-    fieldRef: some({ apiVersion: z.enum(['v1', '']) }).extend({ fieldPath }),
-    resourceFieldRef: some({ containerName: z.string(), divisor: z.unknown() }).extend({ resource }),
+    fieldRef: z.extend(some({ apiVersion: z.enum(['v1', '']) }), { fieldPath }),
+    resourceFieldRef: z.extend(some({ containerName: z.string(), divisor: z.unknown() }), { resource }),
     fileKeyRef: anyMap,
   });
 });
 
-const items = z.array(some({ mode }).extend({ key: word, path: relativePath }));
+const items = z.array(z.extend(some({ mode }), { key: word, path: relativePath }));
 // prettier-ignore
 const HOST_PATH_TYPES = ['', 'DirectoryOrCreate', 'Directory', 'FileOrCreate', 'File', 'Socket', 'CharDevice', 'BlockDevice'];
 
 /** Loose, since a patch may bring a kind of volume that no prop takes. */
-export const volumeSource = z
-  .looseObject({
-    configMap: some({ items, defaultMode: mode, optional }).extend({ name: word }),
-    secret: some({ items, defaultMode: mode, optional }).extend({ secretName: word }),
-    emptyDir: deferred(() => some({ medium: z.string(), sizeLimit: field.quantity.or(z.literal([0, '0'])) })),
+export const volumeSource = z.partial(
+  z.looseObject({
+    configMap: z.extend(some({ items, defaultMode: mode, optional }), { name: word }),
+    secret: deferred(() => z.extend(some({ items, defaultMode: mode, optional }), { secretName: word })),
+    emptyDir: deferred(() => some({ medium: z.string(), sizeLimit: z.union([field.quantity, z.literal([0, '0'])]) })),
     hostPath: deferred(() =>
-      some({ type: z.enum(HOST_PATH_TYPES) }).extend({
+      z.extend(some({ type: z.enum(HOST_PATH_TYPES) }), {
         path: field.matching(/^(?!(?:.*\/)?\.\.(?:\/|$))./s, 'is not a path without "..".'),
       }),
     ),
-    persistentVolumeClaim: deferred(() => some({ readOnly: z.boolean() }).extend({ claimName: word })),
+    persistentVolumeClaim: deferred(() => z.extend(some({ readOnly: field.flag }), { claimName: word })),
     nfs: deferred(() =>
-      some({ readOnly: z.boolean() }).extend({
+      z.extend(some({ readOnly: field.flag }), {
         server: word,
         path: field.matching(/^\//, 'is not an absolute path.'),
       }),
@@ -110,11 +117,11 @@ export const volumeSource = z
     ephemeral: deferred(() =>
       z.strictObject({
         volumeClaimTemplate: z.looseObject({
-          spec: z.looseObject({ accessModes: z.array(word).min(1), resources: anyMap }),
+          spec: z.looseObject({ accessModes: field.nonEmptyList(word), resources: anyMap }),
         }),
       }),
     ),
     downwardAPI: deferred(() => some({ defaultMode: mode, items: z.array(z.looseObject({ path: relativePath })) })),
     projected: deferred(() => some({ defaultMode: mode, sources: z.array(anyMap) })),
-  })
-  .partial();
+  }),
+);

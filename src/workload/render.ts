@@ -1,4 +1,4 @@
-import type * as z from 'zod';
+import type * as z from 'zod/mini';
 import { plainCopy, withValueAt } from '../kube/json';
 import { podTemplateOf } from '../kube/pod-spec';
 import { Diagnostics, formatProblem, orThrow, type Problem, type Result } from '../kube/problems';
@@ -30,7 +30,7 @@ export interface Blueprint {
 export interface Addon<Props extends CommonProps> {
   /** The value of the name label. */
   id: string;
-  schema: z.ZodType<Props>;
+  schema: z.ZodMiniType<Props>;
   /** The name and namespace, with their defaults filled in. */
   locate(props: Props): { name: string; namespace: string };
   build(context: Context<Props>): Blueprint;

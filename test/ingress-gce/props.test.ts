@@ -1,13 +1,15 @@
+import * as z from 'zod/mini';
 import { ingressGceSchema } from '../../src/addons/ingress-gce/schema';
+import { clusterSchema } from '../../src/placement/cluster';
+import { propGroup } from '../../src/schema/documented';
 import { COMMON_CASES, resourceCases } from '../support/common-props';
 import { propPaths, testEveryProp } from '../support/every-prop';
 import { BASE, HOST_KEY, render } from './support';
 
 // Shared by all add-ons, and about what this one lacks: a DNS address and default images.
 const NOT_USED = ['cluster.serviceCidr', 'cluster.imageRegistry'];
-const { cluster } = ingressGceSchema.unwrap().shape;
-const schema = ingressGceSchema.unwrap().extend({
-  cluster: cluster.unwrap().omit({ serviceCidr: true, imageRegistry: true }).prefault({}).describe('The cluster.'),
+const schema = z.extend(ingressGceSchema.def.getter(), {
+  cluster: propGroup(z.omit(clusterSchema, { serviceCidr: true, imageRegistry: true }), 'The cluster.'),
 });
 
 /** Leaves out the neighbours that a case's value rules out. */

@@ -1,10 +1,11 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { deferred } from '../../src/schema/deferred';
+import { namedType, optionalProp } from '../../src/schema/documented';
 import { fieldsOf } from '../../src/schema/shapes';
 import { tryParse } from '../../src/schema/validate';
 
-const settings = () => z.strictObject({ port: z.int().default(53), name: z.string() }).meta({ id: 'Settings' });
-const holding = (schema: z.ZodType) => z.strictObject({ feature: schema.optional().describe('A feature.') });
+const settings = () => namedType('Settings', z.strictObject({ port: z._default(z.int(), 53), name: z.string() }));
+const holding = (schema: z.ZodMiniType) => z.strictObject({ feature: optionalProp(schema, 'A feature.') });
 
 test('a deferred schema is built once, and only for a value', () => {
   const make = jest.fn(settings);

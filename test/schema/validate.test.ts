@@ -1,19 +1,20 @@
 import fc from 'fast-check';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { InputError } from '../../src/kube/problems';
 import * as addresses from '../../src/schema/addresses';
+import { requiredProp } from '../../src/schema/documented';
 import * as fields from '../../src/schema/fields';
 import { parse, validate } from '../../src/schema/validate';
 
 const schema = z.strictObject({
-  name: fields.dnsLabel.describe('What to call it.'),
-  replicas: fields.count.optional(),
-  mode: z.enum(['allow', 'require']).optional(),
-  labels: fields.labels.optional(),
-  ports: z.array(fields.port).min(1).optional(),
-  memory: fields.quantity.optional(),
-  tls: z.union([z.boolean(), z.strictObject({ secretName: fields.objectName })]).optional(),
-  expose: z.strictObject({ type: z.string(), port: fields.port.optional() }).optional(),
+  name: requiredProp(fields.dnsLabel, 'What to call it.'),
+  replicas: z.optional(fields.count),
+  mode: z.optional(z.enum(['allow', 'require'])),
+  labels: z.optional(fields.labels),
+  ports: z.optional(fields.nonEmptyList(fields.port)),
+  memory: z.optional(fields.quantity),
+  tls: z.optional(z.union([z.boolean(), z.strictObject({ secretName: fields.objectName })])),
+  expose: z.optional(z.strictObject({ type: z.string(), port: z.optional(fields.port) })),
 });
 
 function messageOf(action: () => unknown) {

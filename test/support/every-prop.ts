@@ -1,8 +1,9 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
+import { documentation } from '../../src/schema/documented';
 
 /** The dotted path of every prop that has no described props below it. `*` stands for a list index or a map key. */
-export function propPaths(schema: z.ZodType): string[] {
-  const root: any = z.toJSONSchema(schema, { io: 'input' });
+export function propPaths(schema: z.ZodMiniType): string[] {
+  const root: any = z.toJSONSchema(schema, { io: 'input', metadata: documentation });
   const walk = (node: any, path: string[], seen: string[]): string[] => {
     const { $ref } = node;
     if ($ref)
@@ -34,9 +35,12 @@ function withProp(root: any, [key, ...rest]: string[], value: unknown): any {
 export type PropCases = Record<string, [value: unknown, beside?: object]>;
 
 /** Declares tests that every prop of a schema has a case, and that setting it changes the objects or the warnings. */
-export function testEveryProp(schema: z.ZodType, render: (props: any) => unknown, base: object, cases: PropCases) {
+export function testEveryProp(schema: z.ZodMiniType, render: (props: any) => unknown, base: object, cases: PropCases) {
   const paths = propPaths(schema);
-  test('every prop has a case', () => expect(paths.filter((path) => !cases[path])).toEqual([]));
+  test('every prop has a case', () => {
+    expect(paths).not.toEqual([]);
+    expect(paths.filter((path) => !cases[path])).toEqual([]);
+  });
   test.each(paths.filter((path) => cases[path]))('%s changes the output', (path) => {
     const [value, beside] = cases[path]!;
     const before = { ...base, ...beside };

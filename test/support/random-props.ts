@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { tryRenderAddon } from '../../src/workload/render';
 
 // prettier-ignore

@@ -1,7 +1,9 @@
+import * as z from 'zod/mini';
 import { renderTraefik } from '../../src/addons/traefik';
 import { traefikSchema } from '../../src/addons/traefik/schema';
 import { toYaml } from '../../src/kube/yaml/write';
 import { clusterSchema } from '../../src/placement/cluster';
+import { propGroup } from '../../src/schema/documented';
 import { COMMON_CASES } from '../support/common-props';
 import { type PropCases, testEveryProp } from '../support/every-prop';
 import { ALL_PROVIDERS, EVERY_FEATURE, render } from './support';
@@ -24,10 +26,10 @@ describe('every prop', () => {
   const fromConfigMap = { routingFilesFrom: [{ configMapName: 'a' }] };
   const expose = { type: 'LoadBalancer' };
   // All add-ons share `cluster`, and only CoreDNS has a use for the Service range.
-  const cluster = clusterSchema.omit({ serviceCidr: true }).describe('The cluster.');
+  const cluster = propGroup(z.omit(clusterSchema, { serviceCidr: true }), 'The cluster.');
 
   testEveryProp(
-    traefikSchema.extend({ cluster }),
+    z.extend(traefikSchema, { cluster }),
     renderTraefik,
     { expose },
     {

@@ -1,6 +1,7 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { once } from '../../kube/remember';
 import { deferred } from '../../schema/deferred';
+import { namedType, optionalProp, propWithDefault, requiredProp } from '../../schema/documented';
 import * as field from '../../schema/fields';
 import { addonName, commonShape, resourcesSchema } from '../../workload/schema';
 
@@ -10,37 +11,37 @@ const CREDENTIAL_CHOICES =
   '`NodeServiceAccount` uses the account of the instance that the pod runs on.';
 
 const credentials = () =>
-  z
-    .strictObject({
-      type: z.enum(['HostFile', 'Secret', 'NodeServiceAccount']).describe(CREDENTIAL_CHOICES),
-      path: field.absolutePath
-        .optional()
-        .describe('Required for `HostFile`: where the file is, on every control plane node.'),
-      holds: z
-        .enum(['key', 'gce.conf'])
-        .optional()
-        .describe(
-          "For `HostFile`: a service account's JSON `key`, or a whole `gce.conf`, which replaces `project` and the " +
-            'other settings of that file. Omitted: `key`.',
+  namedType(
+    'GceCredentialsProps',
+    z.strictObject({
+      type: requiredProp(z.enum(['HostFile', 'Secret', 'NodeServiceAccount']), CREDENTIAL_CHOICES),
+      path: optionalProp(
+        field.absolutePath,
+        'Required for `HostFile`: where the file is, on every control plane node.',
+      ),
+      holds: optionalProp(
+        z.enum(['key', 'gce.conf']),
+        "For `HostFile`: a service account's JSON `key`, or a whole `gce.conf`, which replaces `project` and the " +
+          'other settings of that file. Omitted: `key`.',
+      ),
+      groupId: optionalProp(
+        field.intBetween(0, 2 ** 31 - 1),
+        'For `HostFile`: a group that may read the file, so that the controller need not be root. ' +
+          'Omitted: it runs as root, with no capabilities.',
+      ),
+      secretName: optionalProp(
+        field.objectName,
+        "Required for `Secret`: the name of a Secret that you create in the add-on's namespace.",
+      ),
+      secretKey: optionalProp(
+        field.matching(
+          /^(?!\.\.|\.$)[\w.-]{1,253}$/,
+          "is not the name of an entry in a Secret's data, such as key.json.",
         ),
-      groupId: z
-        .int()
-        .min(0)
-        .max(2 ** 31 - 1)
-        .optional()
-        .describe(
-          'For `HostFile`: a group that may read the file, so that the controller need not be root. ' +
-            'Omitted: it runs as root, with no capabilities.',
-        ),
-      secretName: field.objectName
-        .optional()
-        .describe("Required for `Secret`: the name of a Secret that you create in the add-on's namespace."),
-      secretKey: field
-        .matching(/^(?!\.\.|\.$)[\w.-]{1,253}$/, "is not the name of an entry in a Secret's data, such as key.json.")
-        .optional()
-        .describe('For `Secret`: the name of the entry that holds the JSON key. Omitted: `key.json`.'),
-    })
-    .meta({ id: 'GceCredentialsProps' });
+        'For `Secret`: the name of the entry that holds the JSON key. Omitted: `key.json`.',
+      ),
+    }),
+  );
 
 const RESOURCE_NAME = '[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?';
 
@@ -57,106 +58,115 @@ const nameOrUrl = (collection: string) =>
 
 /** The settings that go into gce.conf. */
 export const gceConfShape = once(() => ({
-  project: project.optional().describe("The ID of the project that the nodes are in. Omitted: the instance's own."),
-  zone: field
-    .matching(
+  project: optionalProp(project, "The ID of the project that the nodes are in. Omitted: the instance's own."),
+  zone: optionalProp(
+    field.matching(
       /^[a-z]+-[a-z]+\d+-[a-z0-9]+$/,
       'is not a zone, such as europe-west1-b. For a region, give any zone in it.',
-    )
-    .optional()
-    .describe("A zone of the cluster, which also gives the region. Omitted: the instance's own."),
-  multizone: z
-    .boolean()
-    .optional()
-    .describe('Look for instances in every zone of the region, not only in `zone`. Omitted: `true`.'),
-  network: nameOrUrl('networks')
-    .optional()
-    .describe("The name or URL of the nodes' VPC network. Omitted: the instance's own."),
-  subnetwork: nameOrUrl('subnetworks')
-    .optional()
-    .describe("The name or URL of the nodes' subnetwork. Omitted: the region's, in an auto mode network only."),
-  networkProject: project.optional().describe('The host project of a shared VPC. Omitted: `project`.'),
-  nodeTags: z
-    .array(
+    ),
+    "A zone of the cluster, which also gives the region. Omitted: the instance's own.",
+  ),
+  multizone: optionalProp(
+    field.flag,
+    'Look for instances in every zone of the region, not only in `zone`. Omitted: `true`.',
+  ),
+  network: optionalProp(
+    nameOrUrl('networks'),
+    "The name or URL of the nodes' VPC network. Omitted: the instance's own.",
+  ),
+  subnetwork: optionalProp(
+    nameOrUrl('subnetworks'),
+    "The name or URL of the nodes' subnetwork. Omitted: the region's, in an auto mode network only.",
+  ),
+  networkProject: optionalProp(project, 'The host project of a shared VPC. Omitted: `project`.'),
+  nodeTags: optionalProp(
+    field.nonEmptyList(
       field.matching(
         new RegExp(`^${RESOURCE_NAME}$`),
         'is not a network tag. Give each as its own entry, in lower-case letters, digits and inner hyphens.',
       ),
-    )
-    .min(1)
-    .optional()
-    .describe(
-      'The network tags of the nodes, which the firewall rule targets. ' +
-        'Omitted: for each instance, a tag that its name starts with.',
     ),
-  nodeInstancePrefix: field
-    .matching(/^[a-z][-a-z0-9]{0,62}$/, 'is not the start of an instance name, such as prod-node-.')
-    .optional()
-    .describe("What the nodes' instance names start with, which narrows searches for them. Omitted: none."),
-  apiEndpoint: field.line
-    .regex(
-      /^https:\/\/[^\s/@?]+\/(?:[^\s?]*\/)?$/,
-      'is not an https URL that ends in a slash, such as https://www.googleapis.com/compute/v1/, with no user or query.',
-    )
-    .optional()
-    .describe("Another address of the Compute Engine API. Omitted: Google's public one."),
+    'The network tags of the nodes, which the firewall rule targets. ' +
+      'Omitted: for each instance, a tag that its name starts with.',
+  ),
+  nodeInstancePrefix: optionalProp(
+    field.matching(/^[a-z][-a-z0-9]{0,62}$/, 'is not the start of an instance name, such as prod-node-.'),
+    "What the nodes' instance names start with, which narrows searches for them. Omitted: none.",
+  ),
+  apiEndpoint: optionalProp(
+    field.line.check(
+      z.regex(
+        /^https:\/\/[^\s/@?]+\/(?:[^\s?]*\/)?$/,
+        'is not an https URL that ends in a slash, such as https://www.googleapis.com/compute/v1/, with no user or query.',
+      ),
+    ),
+    "Another address of the Compute Engine API. Omitted: Google's public one.",
+  ),
 }));
 
 const defaultBackend = () =>
-  z
-    .strictObject({
-      image: field.image.describe(
+  namedType(
+    'DefaultBackendProps',
+    z.strictObject({
+      image: requiredProp(
+        field.image,
         "Your build of upstream's `404-server-with-metrics`, or any server that answers `/healthz` on port 8080.",
       ),
-      replicas: field.count.min(1).optional().describe('How many pods run. Omitted: 2.'),
-      resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 20m of CPU and 64Mi of memory.'),
-      nodePort: field.port
-        .optional()
-        .describe('The port on which the load balancer reaches it. Omitted: any free one.'),
-    })
-    .meta({ id: 'DefaultBackendProps' });
+      replicas: optionalProp(field.count.check(z.minimum(1)), 'How many pods run. Omitted: 2.'),
+      resources: optionalProp(resourcesSchema, 'Its CPU and memory. Omitted: 20m of CPU and 64Mi of memory.'),
+      nodePort: optionalProp(field.port, 'The port on which the load balancer reaches it. Omitted: any free one.'),
+    }),
+  );
 
 export const ingressGceSchema = deferred(() =>
-  z
-    .strictObject({
-      image: field.image.describe(
+  namedType(
+    'IngressGceProps',
+    z.strictObject({
+      image: requiredProp(
+        field.image,
         'Your build of `glbc` from kubernetes/ingress-gce, which publishes no current image.',
       ),
-      credentials: credentials().describe(
+      credentials: requiredProp(
+        credentials(),
         `How the controller signs in to Google Cloud. Set \`credentials.type\`: ${CREDENTIAL_CHOICES}`,
       ),
-      defaultBackend: defaultBackend().describe(
+      defaultBackend: requiredProp(
+        defaultBackend(),
         'Answers requests that match no rule, and has the same placement. Set `defaultBackend.image`.',
       ),
-      name: addonName.default('ingress-gce').describe('Names the objects and, unless that is given, the namespace.'),
-      namespace: field.dnsLabel
-        .optional()
-        .describe('Where its objects live. Omitted: one named like the add-on, which is generated too.'),
-      version: field.version
-        .optional()
-        .describe(
-          "The release that `image` was built from, 1.34 or later. Omitted: the tag's, or else taken to be 1.37 or later.",
-        ),
-      replicas: field.count
-        .optional()
-        .describe('The pods elect leaders, and the rest stand by. Omitted: 2, or 1 where only one can run.'),
-      resources: resourcesSchema.optional().describe('Its CPU and memory. Omitted: 100m of CPU and 256Mi of memory.'),
+      name: propWithDefault(addonName, 'ingress-gce', 'Names the objects and, unless that is given, the namespace.'),
+      namespace: optionalProp(
+        field.dnsLabel,
+        'Where its objects live. Omitted: one named like the add-on, which is generated too.',
+      ),
+      version: optionalProp(
+        field.version,
+        "The release that `image` was built from, 1.34 or later. Omitted: the tag's, or else taken to be 1.37 or later.",
+      ),
+      replicas: optionalProp(
+        field.count,
+        'The pods elect leaders, and the rest stand by. Omitted: 2, or 1 where only one can run.',
+      ),
+      resources: optionalProp(resourcesSchema, 'Its CPU and memory. Omitted: 100m of CPU and 256Mi of memory.'),
       ...gceConfShape(),
       ...commonShape,
-      hostNetwork: z
-        .boolean()
-        .default(false)
-        .describe("Use the node's network. Set it if pods cannot reach the metadata server or Google."),
-      healthPort: field.port.default(8086).describe('For the probes and Prometheus metrics.'),
-      verbosity: z.int().min(0).max(10).default(2).describe('How much the controller logs.'),
-      extraArgs: z
-        .array(
-          field.line.regex(/^--[A-Za-z][\w-]*(?:=.*)?$/s, 'is not a flag. Write --name or --name=value, as one entry.'),
-        )
-        .optional()
-        .describe('More flags, passed as they are. One that we set is refused. Omitted: none.'),
-    })
-    .meta({ id: 'IngressGceProps' }),
+      hostNetwork: propWithDefault(
+        field.flag,
+        false,
+        "Use the node's network. Set it if pods cannot reach the metadata server or Google.",
+      ),
+      healthPort: propWithDefault(field.port, 8086, 'For the probes and Prometheus metrics.'),
+      verbosity: propWithDefault(field.intBetween(0, 10), 2, 'How much the controller logs.'),
+      extraArgs: optionalProp(
+        z.array(
+          field.line.check(
+            z.regex(/^--[A-Za-z][\w-]*(?:=.*)?$/s, 'is not a flag. Write --name or --name=value, as one entry.'),
+          ),
+        ),
+        'More flags, passed as they are. One that we set is refused. Omitted: none.',
+      ),
+    }),
+  ),
 );
 
 export type IngressGceSettings = z.output<typeof ingressGceSchema>;

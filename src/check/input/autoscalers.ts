@@ -1,5 +1,5 @@
 // The replica counts that autoscalers will set, whatever a manifest says.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { valueAt } from '../../kube/json';
 import { podTemplateOf } from '../../kube/pod-spec';
 import { parseQuantity, toUnits } from '../../kube/quantity';
@@ -9,15 +9,15 @@ import type { KubeObject } from '../../kube/types';
 import { type Entry, fieldOf, type Inventory } from './inventory';
 import { keyOf } from './owners';
 
-const steps = z.array(z.tuple([z.number(), z.number()])).default([]);
-const count = z.number().default(0);
+const steps = z._default(z.array(z.tuple([z.number(), z.number()])), []);
+const count = z._default(z.number(), 0);
 const policySchema = z.object({
   coresPerReplica: count,
   nodesPerReplica: count,
   min: count,
   max: count,
-  preventSinglePointFailure: z.boolean().optional(),
-  includeUnschedulableNodes: z.boolean().optional(),
+  preventSinglePointFailure: z.optional(z.boolean()),
+  includeUnschedulableNodes: z.optional(z.boolean()),
   coresToReplicas: steps,
   nodesToReplicas: steps,
 });

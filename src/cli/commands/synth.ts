@@ -1,4 +1,3 @@
-import '../without-jit';
 import { renderKops, renderMerged } from '../../config/render-merged';
 import { formatProblem, refuse, throwIfAny } from '../../kube/problems';
 import { toYaml, toYamlDocument } from '../../kube/yaml/write';

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { refuse } from '../../kube/problems';
 import { parse } from '../../schema/validate';
 import { rewrite } from './rewrite';
@@ -6,7 +6,7 @@ import type { MigrateOptions, MigrateResult } from './types';
 
 export type { MigrateOptions, MigrateResult, MigrationChange, MigrationMention } from './types';
 
-const optionsSchema = z.strictObject({ dropLegacy: z.boolean().optional(), fileName: z.string().optional() });
+const optionsSchema = z.strictObject({ dropLegacy: z.optional(z.boolean()), fileName: z.optional(z.string()) });
 
 /**
  * Moves YAML or JSON from the old role key to `node-role.kubernetes.io/control-plane`, changing only the bytes it

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { isRecord, type Path, unlessEmpty, valueAt, withValueAt } from '../../kube/json';
 import { templatePathsOf } from '../../kube/pod-spec';
 import { Diagnostics, type Problem, throwIfAny } from '../../kube/problems';
@@ -14,7 +14,7 @@ import { type PlaceOptions, placeOptionsSchema, type PlaceSettings } from './sch
 import { isSelected, labelsAt, matchesSelection, titleOf } from './selection';
 
 // Only what is about to be relied on is checked, so that a patch without containers can be placed too.
-const SCHEDULING = podSpecShape().pick({
+const SCHEDULING = z.pick(podSpecShape(), {
   nodeSelector: true,
   tolerations: true,
   affinity: true,
@@ -22,8 +22,8 @@ const SCHEDULING = podSpecShape().pick({
   priorityClassName: true,
 });
 const { resources } = podSpecShape().shape;
-const containers = z.array(z.looseObject({ resources })).optional();
-const WITH_RESOURCES = SCHEDULING.extend({ resources, containers, initContainers: containers });
+const containers = z.optional(z.array(z.looseObject({ resources })));
+const WITH_RESOURCES = z.extend(SCHEDULING, { resources, containers, initContainers: containers });
 
 /** A field to set. Its parent exists, so each is also a JSON Patch `add`. */
 export interface Edit {

@@ -1,12 +1,12 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { middlewareSchema } from '../../../src/addons/traefik/schema/middlewares';
 
 const SCALARS = [true, 1, 404, 'admins', '/a', 'http://a.test', '10.0.0.0/8', 'gzip'];
 const SAMPLES = [...SCALARS, ['compress'], ...SCALARS.map((value) => [value]), { 'X-A': 'b' }];
 
-function sampleOf(schema: z.ZodType): any {
-  if (schema instanceof z.ZodOptional) return sampleOf(schema.unwrap() as z.ZodType);
-  if (!(schema instanceof z.ZodObject)) return SAMPLES.find((sample) => schema.safeParse(sample).success);
+function sampleOf(schema: z.ZodMiniType): any {
+  if (schema instanceof z.ZodMiniOptional) return sampleOf(schema.def.innerType as z.ZodMiniType);
+  if (!(schema instanceof z.ZodMiniObject)) return SAMPLES.find((sample) => schema.safeParse(sample).success);
   return Object.fromEntries(Object.entries(schema.shape).map(([key, member]) => [key, sampleOf(member)]));
 }
 

@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import {
   add,
   CONTAINER,
@@ -23,21 +23,21 @@ const OUR_FLAGS = ['namespace', 'configmap', 'target', 'default-params'];
 // The autoscaler takes a missing ratio to mean that it does not count, whereas we have a default for each.
 const NEVER_REACHED = 1_000_000;
 
-const amount = z.number().optional();
-const steps = z.array(z.tuple([z.number(), z.number()])).optional();
-const unschedulable = { includeUnschedulableNodes: z.boolean().optional() };
+const amount = z.optional(z.number());
+const steps = z.optional(z.array(z.tuple([z.number(), z.number()])));
+const unschedulable = { includeUnschedulableNodes: z.optional(z.boolean()) };
 const policySchema = z.object({
-  linear: z
-    .object({
+  linear: z.optional(
+    z.object({
       coresPerReplica: amount,
       nodesPerReplica: amount,
       min: amount,
       max: amount,
-      preventSinglePointFailure: z.boolean().optional(),
+      preventSinglePointFailure: z.optional(z.boolean()),
       ...unschedulable,
-    })
-    .optional(),
-  ladder: z.object({ coresToReplicas: steps, nodesToReplicas: steps, ...unschedulable }).optional(),
+    }),
+  ),
+  ladder: z.optional(z.object({ coresToReplicas: steps, nodesToReplicas: steps, ...unschedulable })),
 });
 
 function readPolicy({ flags }: LiveWorkload, namespace: string, { snapshot }: Draft): z.output<typeof policySchema> {

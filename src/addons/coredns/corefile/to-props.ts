@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { plainCopy, unlessEmpty } from '../../../kube/json';
 import { Diagnostics } from '../../../kube/problems';
 import { isIp } from '../../../schema/addresses';

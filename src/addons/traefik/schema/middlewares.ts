@@ -1,6 +1,7 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { ipOrCidr } from '../../../schema/addresses';
 import { deferred } from '../../../schema/deferred';
+import { namedType } from '../../../schema/documented';
 import * as field from '../../../schema/fields';
 
 // Traefik's own shapes. They are checked in full, because one unknown key makes Traefik drop every routing file.
@@ -9,37 +10,40 @@ const NAME = '[A-Za-z0-9][\\w-]*';
 
 const middlewareName = field
   .matching(new RegExp(`^${NAME}$`), 'is not the name of a middleware. Use letters, digits and hyphens.')
-  .refine(
-    (name) => !name.startsWith('kube-addons-'),
-    'starts with kube-addons-, which is reserved. Choose another name.',
+  .check(
+    z.refine(
+      (name) => !name.startsWith('kube-addons-'),
+      'starts with kube-addons-, which is reserved. Choose another name.',
+    ),
   );
 
-export const middlewareReferences = z
-  .array(
-    field.matching(
-      /^[A-Za-z0-9][\w.-]*(?:@[a-z]+)?$/,
-      'does not name one middleware. Write a key of middlewares, or NAME@PROVIDER.',
-    ),
-  )
-  .min(1);
+export const middlewareReferences = field.nonEmptyList(
+  field.matching(
+    /^[A-Za-z0-9][\w.-]*(?:@[a-z]+)?$/,
+    'does not name one middleware. Write a key of middlewares, or NAME@PROVIDER.',
+  ),
+);
 
 /** The settings of one kind: those that it needs, and those that it may have. */
-const settings = <Needed extends z.ZodRawShape, Optional extends z.ZodRawShape>(needed: Needed, optional: Optional) =>
-  z.strictObject({ ...needed, ...z.object(optional).partial().shape }).optional();
+const settings = <Needed extends z.core.$ZodShape, Optional extends z.core.$ZodShape>(
+  needed: Needed,
+  optional: Optional,
+) => z.optional(z.strictObject({ ...needed, ...z.partial(z.object(optional)).shape }));
 
 /** A kind that needs no settings may stand bare, as in `compress:`. */
-const bare = <T extends z.ZodObject>(kind: z.ZodOptional<T>) => field.switchable(kind.unwrap()).optional();
+const bare = <T extends z.ZodMiniObject>(kind: z.ZodMiniOptional<T>) =>
+  z.optional(field.switchable(kind.def.innerType));
 
 function kindsOfMiddleware() {
   const text = field.line;
-  const texts = z.array(text).min(1);
-  const flag = z.boolean();
-  const amount = z.int().min(0);
-  const limit = z.int().min(-1);
-  const status = z.int().min(100).max(599);
-  const statuses = z
-    .array(z.union([status, field.matching(/^\d{3}(?:-\d{3})?$/, 'is not a status or a range, such as 500-599.')]))
-    .min(1);
+  const texts = field.nonEmptyList(text);
+  const flag = field.flag;
+  const amount = z.int().check(z.minimum(0));
+  const limit = z.int().check(z.minimum(-1));
+  const status = field.intBetween(100, 599);
+  const statuses = field.nonEmptyList(
+    z.union([status, field.matching(/^\d{3}(?:-\d{3})?$/, 'is not a status or a range, such as 500-599.')]),
+  );
   const duration = z.union([
     amount,
     field.matching(/^(?:\d+(?:\.\d+)?(?:ns|us|ms|s|m|h))+$/, 'is not a duration, such as 500ms, 10s or 1m.'),
@@ -49,11 +53,11 @@ function kindsOfMiddleware() {
     field.matching(/^[\w!#$%&'*+.^`|~-]+$/, 'is not the name of a header.'),
     z.union([text, z.int(), flag]),
   );
-  const path = field.line.regex(/^\//, 'is not a path. Start it with a slash.');
+  const path = field.line.check(z.regex(/^\//, 'is not a path. Start it with a slash.'));
 
   const ipStrategy = settings(
     {},
-    { depth: amount, excludedIPs: z.array(ipOrCidr).min(1), ipv6Subnet: amount.max(128) },
+    { depth: amount, excludedIPs: field.nonEmptyList(ipOrCidr), ipv6Subnet: amount.check(z.maximum(128)) },
   );
   const sourceCriterion = settings({}, { ipStrategy, requestHeaderName: text, requestHost: flag });
   const login = settings({ secretName: field.objectName }, { realm: text, removeHeader: flag, headerField: text });
@@ -72,7 +76,7 @@ function kindsOfMiddleware() {
     }),
     compress: bare(settings({}, {
       excludedContentTypes: texts, includedContentTypes: texts, minResponseBodyBytes: amount,
-      encodings: z.array(z.enum(['gzip', 'br', 'zstd'])).min(1), defaultEncoding: z.enum(['gzip', 'br', 'zstd']),
+      encodings: field.nonEmptyList(z.enum(['gzip', 'br', 'zstd'])), defaultEncoding: z.enum(['gzip', 'br', 'zstd']),
     })),
     contentType: bare(settings({}, {})),
     digestAuth: login,
@@ -94,9 +98,9 @@ function kindsOfMiddleware() {
       browserXssFilter: flag, customBrowserXSSValue: text, contentSecurityPolicy: text,
       contentSecurityPolicyReportOnly: text, referrerPolicy: text, permissionsPolicy: text,
     }),
-    inFlightReq: settings({ amount: amount.min(1) }, { sourceCriterion }),
-    ipAllowList: settings({ sourceRange: z.array(ipOrCidr).min(1) }, { ipStrategy, rejectStatusCode: status }),
-    plugin: z.record(text, z.record(z.string(), z.union([z.string(), z.unknown()]))).optional(),
+    inFlightReq: settings({ amount: amount.check(z.minimum(1)) }, { sourceCriterion }),
+    ipAllowList: settings({ sourceRange: field.nonEmptyList(ipOrCidr) }, { ipStrategy, rejectStatusCode: status }),
+    plugin: z.optional(z.record(text, z.record(z.string(), z.union([z.string(), z.unknown()])))),
     rateLimit: settings({ average: amount }, { period: duration, burst: amount, sourceCriterion }),
     redirectRegex: settings({ regex: text, replacement: text }, { permanent: flag }),
     redirectScheme: settings({ scheme: text }, {
@@ -104,35 +108,36 @@ function kindsOfMiddleware() {
     }),
     replacePath: settings({ path }, {}),
     replacePathRegex: settings({ regex: text, replacement: text }, {}),
-    retry: settings({ attempts: amount.min(1) }, {
+    retry: settings({ attempts: amount.check(z.minimum(1)) }, {
       initialInterval: duration, timeout: duration, maxRequestBodyBytes: limit, status: statuses,
       disableRetryOnNetworkError: flag, retryNonIdempotentMethod: flag,
     }),
-    stripPrefix: settings({ prefixes: z.array(path).min(1) }, {}),
+    stripPrefix: settings({ prefixes: field.nonEmptyList(path) }, {}),
     stripPrefixRegex: settings({ regex: texts }, {}),
   };
 }
 
 export function middlewareSchema() {
   const kinds = kindsOfMiddleware();
-  return z
-    .strictObject(kinds, {
-      error: (issue) =>
-        issue.code === 'unrecognized_keys' && /^ipwhitelist$/i.test(issue.keys.join())
-          ? 'Traefik 3 calls it ipAllowList.'
-          : undefined,
-    })
-    .refine((it) => Object.values(it).filter(Boolean).length === 1, {
-      message: 'must have exactly one kind of middleware, as in compress: {}. To combine several, use chain.',
-      // A misspelt kind has its own message.
-      when: ({ issues }) => issues.length === 0,
-    })
-    .meta({
-      id: 'MiddlewareProps',
-      description:
-        `One HTTP middleware, with Traefik's own settings under one of these keys: ${Object.keys(kinds).join(', ')}. ` +
-        'Unlike in Traefik, basicAuth and digestAuth take `secretName`, a Secret with the key `users`.',
-    });
+  return namedType(
+    'MiddlewareProps',
+    z
+      .strictObject(kinds, {
+        error: (issue) =>
+          issue.code === 'unrecognized_keys' && /^ipwhitelist$/i.test(issue.keys.join())
+            ? 'Traefik 3 calls it ipAllowList.'
+            : undefined,
+      })
+      .check(
+        z.refine((it) => Object.values(it).filter(Boolean).length === 1, {
+          message: 'must have exactly one kind of middleware, as in compress: {}. To combine several, use chain.',
+          // A misspelt kind has its own message.
+          when: ({ issues }) => issues.length === 0,
+        }),
+      ),
+    `One HTTP middleware, with Traefik's own settings under one of these keys: ${Object.keys(kinds).join(', ')}. ` +
+      'Unlike in Traefik, basicAuth and digestAuth take `secretName`, a Secret with the key `users`.',
+  );
 }
 
 export const middlewares = deferred(() => z.record(middlewareName, middlewareSchema()));

@@ -1,5 +1,6 @@
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { deferred } from '../../../schema/deferred';
+import { namedType, optionalProp } from '../../../schema/documented';
 import * as field from '../../../schema/fields';
 
 // Traefik passes over a file with any other ending.
@@ -10,24 +11,29 @@ const fileName = (longest: number) =>
   );
 
 const source = deferred(() =>
-  z
-    .strictObject({
-      configMapName: field.objectName.optional().describe("A ConfigMap in the add-on's namespace. Omitted: a Secret."),
-      secretName: field.objectName.optional().describe("A Secret in the add-on's namespace. Omitted: a ConfigMap."),
-      keys: z.array(fileName(253)).min(1).optional().describe('The files to take from it. Omitted: all.'),
-    })
-    .refine((it) => !it.configMapName !== !it.secretName, 'needs exactly one of configMapName and secretName.')
-    .meta({ id: 'RoutingFilesSourceProps' }),
+  namedType(
+    'RoutingFilesSourceProps',
+    z
+      .strictObject({
+        configMapName: optionalProp(field.objectName, "A ConfigMap in the add-on's namespace. Omitted: a Secret."),
+        secretName: optionalProp(field.objectName, "A Secret in the add-on's namespace. Omitted: a ConfigMap."),
+        keys: optionalProp(field.nonEmptyList(fileName(253)), 'The files to take from it. Omitted: all.'),
+      })
+      .check(
+        z.refine((it) => !it.configMapName !== !it.secretName, 'needs exactly one of configMapName and secretName.'),
+      ),
+  ),
 );
 
 export const routingFilesShape = {
-  routingFiles: z
-    // The name becomes part of an annotation's key, which is short.
-    .record(fileName(59), field.text)
-    .optional()
-    .describe("Files for Traefik's file provider, as text by name. A change rolls the pods. Omitted: none."),
-  routingFilesFrom: z
-    .array(source)
-    .optional()
-    .describe('ConfigMaps and Secrets that hold such files. A change is read without a restart. Omitted: none.'),
+  routingFiles: optionalProp(
+    z
+      // The name becomes part of an annotation's key, which is short.
+      .record(fileName(59), field.text),
+    "Files for Traefik's file provider, as text by name. A change rolls the pods. Omitted: none.",
+  ),
+  routingFilesFrom: optionalProp(
+    z.array(source),
+    'ConfigMaps and Secrets that hold such files. A change is read without a restart. Omitted: none.',
+  ),
 };
