@@ -13,6 +13,8 @@ export const familyOf = (address: string): 'IPv4' | 'IPv6' => (address.includes(
 /** The one spelling that the API server accepts without a warning. */
 export const canonicalIp = (address: string): string => parse(address).toString();
 
+export const canonicalHostname = (name: string): string => name.toLowerCase().replace(/\.$/, '');
+
 export function isInRange(address: string, range: string): boolean {
   return familyOf(address) === familyOf(range) && parse(address).match(parseCIDR(range));
 }
@@ -34,7 +36,9 @@ export const ipOrCidr = z
     z.refine((text) => isIp(text) || isCidr(text), 'is not an address or a range, such as 192.0.2.1 or 10.0.0.0/8.'),
   );
 
-export const hostname = z.string().check(
-  z.regex(/^(?=.{1,254}$)\w[\w-]{0,62}(?:\.\w[\w-]{0,62})*\.?$/, 'is not a domain name, such as corp.example.'),
-  z.overwrite((name) => name.toLowerCase().replace(/\.$/, '')),
-);
+export const hostname = z
+  .string()
+  .check(
+    z.regex(/^(?=.{1,254}$)\w[\w-]{0,62}(?:\.\w[\w-]{0,62})*\.?$/, 'is not a domain name, such as corp.example.'),
+    z.overwrite(canonicalHostname),
+  );

@@ -3,7 +3,7 @@ import type * as z from 'zod/mini';
 import { isRecord, type Path } from '../kube/json';
 import type { Problem } from '../kube/problems';
 import { looksLikeCredential } from './credentials';
-import { descriptionOf } from './documented';
+import { propDescriptionOf } from './documented';
 import { choicesOf, fieldsOf, type Schema } from './shapes';
 
 type Issue = z.core.$ZodIssue;
@@ -106,7 +106,7 @@ function bound(origin: string, side: 'at least' | 'at most', limit: number | big
 /** Zod's hook for issues whose schema has no message of its own. */
 export function wordIssue(issue: z.core.$ZodRawIssue, root?: Schema): string | undefined {
   const schema = issue.inst as Schema | undefined;
-  if (issue.input === undefined) return `is required. ${(schema && descriptionOf(schema)) ?? ''}`.trim();
+  if (issue.input === undefined) return `is required. ${(schema && propDescriptionOf(schema)) ?? ''}`.trim();
   switch (issue.code) {
     case 'invalid_type':
       return `is not ${TYPE_NAMES[issue.expected] ?? issue.expected}.${rightForm(issue.expected, issue.input, schema)}`;

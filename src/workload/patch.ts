@@ -2,22 +2,26 @@ import * as z from 'zod/mini';
 import { type Path, plainCopy, valueAt } from '../kube/json';
 import { podTemplatePath } from '../kube/pod-spec';
 import { formatPath, type Problem } from '../kube/problems';
+import { once } from '../kube/remember';
 import type { KubeObject } from '../kube/types';
 import { annotations, labels } from '../schema/fields';
 import { readObject } from '../schema/kube-object';
 import { tryParse } from '../schema/validate';
 import type { Context } from './context';
 
+const templateMetadata = once(() =>
+  z.looseObject({ labels: z.optional(labels), annotations: z.optional(annotations) }),
+);
+const objectMetadata = once(() => z.extend(templateMetadata(), { name: z.string() }));
+
 /** Other people's objects are read leniently, but ours are held to the rules of the props. */
 function findInvalidMetadata(object: KubeObject): Problem[] {
-  const templateMetadata = z.looseObject({ labels: z.optional(labels), annotations: z.optional(annotations) });
-  const objectMetadata = z.extend(templateMetadata, { name: z.string() });
   const check = (schema: z.ZodMiniType, at: Path): Problem[] =>
     (tryParse(schema, valueAt(object, at)).problems ?? []).map((it) => ({ ...it, path: [...at, ...it.path] }));
   const template = podTemplatePath(object);
   return [
-    ...check(objectMetadata, ['metadata']),
-    ...(template ? check(templateMetadata, [...template, 'metadata']) : []),
+    ...check(objectMetadata(), ['metadata']),
+    ...(template ? check(templateMetadata(), [...template, 'metadata']) : []),
     ...(template ? check(z.optional(labels), [...template, 'spec', 'nodeSelector']) : []),
   ];
 }

@@ -6,8 +6,8 @@ import { labels, matching, nonEmptyList, quantity } from '../../schema/fields';
 
 const kind = matching(/^[A-Za-z][A-Za-z0-9]*$/, 'is not a kind. Write it as in a manifest, such as Deployment.');
 
-const kinds = z.optional(nonEmptyList(kind));
-const names = z.optional(nonEmptyList(z.string().check(z.minLength(1))));
+const kinds = nonEmptyList(kind);
+const names = nonEmptyList(z.string().check(z.minLength(1)));
 
 export const placeOptionsSchema = namedType(
   'PlaceOptions',
@@ -33,12 +33,12 @@ export const placeOptionsSchema = namedType(
       'The request of a container that states neither a request nor a limit. With `qos`, it is the limit too. ' +
         'Omitted: such a container stays as it is.',
     ),
-    kinds: requiredProp(
+    kinds: optionalProp(
       kinds,
       'Only workloads of these kinds, in any letter case. A custom resource is placed only if its kind is listed. ' +
         'Omitted: every built-in kind that holds a pod.',
     ),
-    names: requiredProp(names, 'Only workloads with these names. Omitted: any name.'),
+    names: optionalProp(names, 'Only workloads with these names. Omitted: any name.'),
     labels: optionalProp(
       labels,
       'Only workloads that have all these labels, on the object itself and not its pods. Omitted: any.',
@@ -47,8 +47,8 @@ export const placeOptionsSchema = namedType(
       namedType(
         'PlaceExclusions',
         z.strictObject({
-          kinds: requiredProp(kinds, 'Workloads of these kinds, in any letter case. Omitted: none.'),
-          names: requiredProp(names, 'Workloads with these names. Omitted: none.'),
+          kinds: optionalProp(kinds, 'Workloads of these kinds, in any letter case. Omitted: none.'),
+          names: optionalProp(names, 'Workloads with these names. Omitted: none.'),
           labels: optionalProp(labels, 'Workloads that have all these labels, on the object itself. Omitted: none.'),
         }),
       ),

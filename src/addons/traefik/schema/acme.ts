@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
-import { hostname } from '../../../schema/addresses';
+import { canonicalHostname, hostname } from '../../../schema/addresses';
 import { deferred } from '../../../schema/deferred';
 import { namedType, optionalProp, propGroup, propWithDefault, requiredProp } from '../../../schema/documented';
 import * as field from '../../../schema/fields';
 
 const domain = z.string().check(
-  z.overwrite((name) => name.toLowerCase().replace(/\.$/, '')),
+  z.overwrite(canonicalHostname),
   z.refine(
     (name) => hostname.safeParse(name.replace(/^\*\./, '')).success,
     'is not a domain name, such as example.com or *.example.com.',

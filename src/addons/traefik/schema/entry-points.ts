@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { deferred } from '../../../schema/deferred';
-import { namedType, optionalProp, propGroup, propWithDefault, requiredProp } from '../../../schema/documented';
+import { namedType, optionalProp, propGroup, propWithDefault, withDescription } from '../../../schema/documented';
 import * as field from '../../../schema/fields';
 import { middlewareReferences } from './middlewares';
 
@@ -53,7 +53,7 @@ const entryPoint = deferred(() =>
 );
 
 export const entryPointsShape = {
-  web: requiredProp(
+  web: withDescription(
     z.prefault(field.switchable(webEntryPoint), true),
     'The entry point for plain HTTP. `false` switches it off, and port 80 with it.',
   ),

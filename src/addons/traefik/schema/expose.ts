@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { canonicalIp, cidr, ip, isIp } from '../../../schema/addresses';
+import { canonicalHostname, canonicalIp, cidr, ip, isIp } from '../../../schema/addresses';
 import { namedType, optionalProp, requiredProp } from '../../../schema/documented';
 import * as field from '../../../schema/fields';
 import { serviceShape } from '../../../workload/schema';
@@ -35,7 +35,7 @@ export const expose = namedType(
             Array.isArray(input) ? 'is not one address. For several, use expose.addresses.' : undefined,
         })
         .check(
-          z.overwrite((value) => (isIp(value) ? canonicalIp(value) : value.toLowerCase().replace(/\.$/, ''))),
+          z.overwrite((value) => (isIp(value) ? canonicalIp(value) : canonicalHostname(value))),
           z.refine(
             // The API server refuses a status with any other kind of name.
             (value) => isIp(value) || (/[a-z]/.test(value) && field.objectName.safeParse(value).success),
