@@ -4,14 +4,16 @@ import { refuse } from '../problems';
 import { remember } from '../remember';
 
 // The library's layout is a third of the time of a fleet, and it cannot be told which words kubectl would misread.
-// So this indents the maps and lists and writes bare words, and leaves every other scalar to the library.
+// So this indents the maps and lists and writes printable ASCII, and leaves every other scalar to the library.
 
 const READ_AS_TEXT = /^(?:[A-Za-z/]|--?[A-Za-z]|\d+(?:m|[KMGT]i)$)/;
 // The parser in cdk8s takes a bare exponent, such as `e0`, for a number.
 const YAML_11_WORD = /^(?:y|n|yes|no|on|off|true|false|null|e[+-]?\d+)$/i;
 // A block that ends in blank lines would need a document end after it.
 const UNSAFE_IN_BLOCK = /^\s|[\r\x7f-\x9f\u2028\u2029\ufeff]|\n\n$/;
-const BARE_WORD = /^[\w./=-]{1,200}$/;
+const ASCII_LINES = /^[ -~\n]*$/;
+// These would start a map or a comment, or be trimmed.
+const UNSAFE_WITHOUT_QUOTES = /: | #|[: ]$/;
 /** YAML needs a `?` before a longer key. */
 const LONGEST_KEY = 1024;
 
@@ -22,14 +24,19 @@ function dumpScalar(value: unknown, forceQuotes = false): string {
   return dump(value, { schema: CORE_SCHEMA, lineWidth: -1, quotingType: '"', forceQuotes }).slice(0, -1);
 }
 
-function needsNoQuotes(text: string): boolean {
+const textOnOneLine = remember((text) => {
+  if (ASCII_LINES.test(text) && !text.includes('\n'))
+    return readsAsText(text) && !UNSAFE_WITHOUT_QUOTES.test(text) ? text : JSON.stringify(text);
   // The library would quote every flag for its dash.
   const word = text.replace(/^-/, 'a');
-  return readsAsText(text) && (BARE_WORD.test(text) || dumpScalar(word) === word);
-}
+  return readsAsText(text) && dumpScalar(word) === word ? text : dumpScalar(text, true);
+});
 
-const textOnOneLine = remember((text) => (needsNoQuotes(text) ? text : dumpScalar(text, true)));
-const textOnManyLines = remember((text) => dumpScalar(text, UNSAFE_IN_BLOCK.test(text)));
+const textOnManyLines = remember((text) => {
+  const needsQuotes = UNSAFE_IN_BLOCK.test(text);
+  if (needsQuotes || !ASCII_LINES.test(text)) return dumpScalar(text, needsQuotes);
+  return `${text.endsWith('\n') ? '|' : '|-'}\n${text.replace(/\n$/, '').replace(/^(?=.)/gm, '  ')}`;
+});
 
 /** A scalar or an empty collection. */
 function leaf(value: unknown, indent: string): string {
