@@ -1,3 +1,4 @@
+import { isIPv4 } from 'node:net';
 import fc from 'fast-check';
 import * as z from 'zod/mini';
 import { InputError } from '../../src/kube/problems';
@@ -122,6 +123,12 @@ describe.each([
   const accepts = (value) => ({ ...fields, ...addresses })[name].safeParse(value).success;
   it('takes good values', () => expect((good as unknown[]).filter((value) => !accepts(value))).toEqual([]));
   it('refuses bad ones', () => expect((bad as unknown[]).filter(accepts)).toEqual([]));
+});
+
+it('takes exactly the IPv4 addresses that Node takes', () => {
+  const parts = [...Array.from({ length: 300 }, (_, index) => String(index)), '', '00', '010', '1000', '0x1', '1\n'];
+  const texts = [...parts.flatMap((it) => [`${it}.0.2.1`, `192.0.2.${it}`]), '127.1', '1.2.3.4.', '1.2.3.4.5', ''];
+  expect(texts.filter(addresses.isIp)).toEqual(texts.filter((it) => isIPv4(it)));
 });
 
 it('gives addresses and domains one spelling, and compares ranges within a family', () => {

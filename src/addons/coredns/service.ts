@@ -1,7 +1,6 @@
-import { fromByteArray, parseCIDR } from 'ipaddr.js';
 import type { KubeObject } from '../../kube/types';
 import { distributionOf } from '../../placement/cluster';
-import { familyOf, isInRange } from '../../schema/addresses';
+import { familyOf, ipLibrary, isInRange } from '../../schema/addresses';
 import type { Context } from '../../workload/context';
 import { METRICS_PORT } from '../../workload/server';
 import { buildService, type ServicePort } from '../../workload/service';
@@ -11,6 +10,7 @@ import type { Identity } from './identity';
 import type { CoreDnsSettings } from './schema';
 
 function tenthAddress(range: string): string {
+  const { fromByteArray, parseCIDR } = ipLibrary();
   const [address, prefixLength] = parseCIDR(range);
   const bytes = address
     .toByteArray()

@@ -1,5 +1,5 @@
-import { parse, isValid } from 'ipaddr.js';
 import type { ObjectOf } from '../../kube/shapes';
+import { canonicalIp, isIp } from '../../schema/addresses';
 import type { Analysis } from '../analysis';
 import type { Entry } from '../input/inventory';
 
@@ -10,7 +10,7 @@ export const serviceSpecOf = ({ object }: Entry): NonNullable<ObjectOf<'/Service
 export function clusterIpsOf(service: Entry): string[] {
   const { clusterIP, clusterIPs: [listedFirst, ...rest] = [] } = serviceSpecOf(service);
   const primary = clusterIP || listedFirst;
-  return (primary ? [primary, ...rest] : []).map((it) => (it.includes(':') && isValid(it) ? parse(it).toString() : it));
+  return (primary ? [primary, ...rest] : []).map((it) => (isIp(it) ? canonicalIp(it) : it));
 }
 
 const DNS_NAMES = ['kube-dns', 'coredns', 'dns-default'];

@@ -1,5 +1,4 @@
-import { parse } from 'ipaddr.js';
-import { canonicalIp, isIp } from '../../../schema/addresses';
+import { canonicalIp, familyOf, ipLibrary, isIp } from '../../../schema/addresses';
 
 export interface Upstream {
   address: string;
@@ -20,11 +19,10 @@ export function parseUpstream(text: string): Upstream | undefined {
   return { address: canonicalIp(address), port, isTls };
 }
 
-function rangeOf(address: string): string {
-  const parsed = parse(address);
-  return ('isIPv4MappedAddress' in parsed && parsed.isIPv4MappedAddress() ? parsed.toIPv4Address() : parsed).range();
-}
+/** One spelling, in which an IPv4 address that is mapped into IPv6 is IPv4 again. */
+const unmapped = (address: string): string =>
+  familyOf(address) === 'IPv4' ? address : ipLibrary().process(address).toString();
 
-export const isLoopback = (address: string): boolean => rangeOf(address) === 'loopback';
+export const isLoopback = (address: string): boolean => /^(?:127\.|::1$)/.test(unmapped(address));
 
-export const isOwnHost = (address: string): boolean => isLoopback(address) || rangeOf(address) === 'unspecified';
+export const isOwnHost = (address: string): boolean => isLoopback(address) || /^(?:0\.|::$)/.test(unmapped(address));
