@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
+import { once } from '../kube/remember';
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- most configs hold no range and no IPv6 address
-export const ipLibrary = () => require('./ip-library') as typeof import('./ip-library');
+export const ipLibrary = once(() => require('./ip-library') as typeof import('./ip-library'));
 
 // The library also reads forms such as 127.1 and 010.0.0.1, which Go refuses.
 const IPV4 = /^(?:(?:25[0-5]|(?:2[0-4]|1\d|[1-9])?\d)(?:\.(?!$)|$)){4}$/;

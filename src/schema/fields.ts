@@ -37,12 +37,15 @@ export const labelValue = matching(
   'is not a valid label value. Use up to 63 letters, digits and inner "-", "_" or ".", or make it an annotation.',
 );
 
+/** Also line separators, lone surrogates, U+FFFE and U+FFFF. Ranges, because `\p` would load Unicode's tables. */
+export const CONTROL_CHARACTER = /[^ -~\xa0-\u2027\u202a-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
+
 /** Text of any length, without the characters that YAML writers and kubectl disagree about. */
 export const text = z
   .string()
   .check(
     z.refine(
-      (value) => !/(?![\t\n\r])[\p{Cc}\p{Cs}\u2028\u2029\ufffe\uffff]/u.test(value),
+      (value) => !CONTROL_CHARACTER.test(value.replace(/[\t\n\r]/g, ' ')),
       'holds a control character, which would not reach the cluster as it is. Remove it.',
     ),
   );

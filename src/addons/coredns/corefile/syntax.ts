@@ -1,4 +1,5 @@
 import type { Path } from '../../../kube/json';
+import { CONTROL_CHARACTER } from '../../../schema/fields';
 
 export const CONFIG_FOLDER = '/etc/coredns';
 
@@ -19,7 +20,7 @@ export const canonicalZone = (zone: string): string => zone.toLowerCase().replac
 
 /** Why CoreDNS would not read a word back as the same text, however it is quoted. */
 export function whyUnwritable(word: string): string | undefined {
-  if (/[\p{Cc}\p{Cs}\u2028\u2029\ufeff\ufffe\uffff]/u.test(word)) return 'holds a line break or a control character';
+  if (CONTROL_CHARACTER.test(word) || word.includes('\ufeff')) return 'holds a line break or a control character';
   if (word === '{' || word === '}') return 'is a lone brace, which opens or closes a block even in quotes';
   if (/\{[$%]/.test(word)) return 'holds {$ or {%, which CoreDNS replaces with an environment variable even in quotes';
   if (/(?<!\\)(?:\\\\)*\\(?:"|$)/.test(word))
