@@ -7,8 +7,12 @@ function renderFleet(clusters: number): { ms: number; peakMib: number } {
 }
 
 export async function measure(): Promise<Row[]> {
-  const empty = median(Array.from({ length: 21 }, emptyStartMs));
-  const runs = Array.from({ length: 5 }, () => renderFleet(1000));
+  // Interleaved, so that a busy moment slows both alike.
+  const runs = Array.from({ length: 5 }, () => ({
+    empties: Array.from({ length: 9 }, emptyStartMs),
+    ...renderFleet(1000),
+  }));
+  const empty = median(runs.flatMap(({ empties }) => empties));
   const thousand = median(runs.map(({ ms }) => ms));
   return [
     { name: 'fleet: 1,000 clusters to YAML, against the empty start', value: thousand / empty, unit: 'x', limit: 100 },
