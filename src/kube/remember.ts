@@ -1,4 +1,4 @@
-const MOST_RESULTS = 256;
+const MOST_RESULTS = 1024;
 
 /** For pure functions that a fleet calls with the same few texts thousands of times. Results must not be changed. */
 export function remember<R>(compute: (text: string) => R): (text: string) => R {

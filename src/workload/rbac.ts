@@ -1,5 +1,5 @@
 import type { KubeObject, PolicyRule } from '../kube/types';
-import { clusterMetadata, type Context, metadata } from './context';
+import { type Context, metadata } from './context';
 import type { CommonProps } from './schema';
 
 const RBAC_GROUP = 'rbac.authorization.k8s.io';
@@ -17,7 +17,8 @@ function compact(rules: PolicyRule[]): PolicyRule[] {
   const merged = new Map<string, PolicyRule>();
   for (const next of rules) {
     const key = JSON.stringify([next.apiGroups, next.verbs, next.resourceNames]);
-    merged.set(key, { ...next, resources: [...new Set([...(merged.get(key)?.resources ?? []), ...next.resources])] });
+    const resources = [...new Set([...(merged.get(key)?.resources ?? []), ...next.resources])];
+    merged.set(key, Object.assign({}, next, { resources }));
   }
   return [...merged.values()];
 }
@@ -51,12 +52,14 @@ export function buildGrant(
   { name, serviceAccountName, rules, namespace }: Grant,
 ): { role: KubeObject; binding: KubeObject } {
   const kind = namespace === undefined ? 'ClusterRole' : 'Role';
-  const header = { apiVersion: `${RBAC_GROUP}/v1`, kind, metadata: { ...clusterMetadata(context, name), namespace } };
+  const apiVersion = `${RBAC_GROUP}/v1`;
+  const meta = Object.assign(metadata(context, name), { namespace });
   return {
-    role: { ...header, rules: compact(rules) },
+    role: { apiVersion, kind, metadata: meta, rules: compact(rules) },
     binding: {
-      ...header,
+      apiVersion,
       kind: `${kind}Binding`,
+      metadata: meta,
       roleRef: { apiGroup: RBAC_GROUP, kind, name },
       subjects: [{ kind: 'ServiceAccount', name: serviceAccountName, namespace: context.namespace }],
     },

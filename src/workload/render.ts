@@ -63,14 +63,14 @@ function inspect(context: Context, blueprint: Blueprint, role: string, object: K
   // A check may stay silent about a prop that is wrong already.
   const known = context.diagnostics.errors;
   for (const problem of known) diagnostics.errors.push(problem);
+  const own = Object.assign({}, context, { diagnostics });
   const [notes, template] = [blueprint.workloads[role], podTemplateOf(object)];
   if (notes && template) {
-    const subject = { ...notes, object, pod: template.spec, podLabels: template.labels };
-    for (const check of CHECKS.filter((it) => it !== checkGoRuntime || blueprint.isGo !== false))
-      check(subject, { ...context, diagnostics });
+    const subject = { object, pod: template.spec, podLabels: template.labels, ...notes };
+    for (const check of CHECKS.filter((it) => it !== checkGoRuntime || blueprint.isGo !== false)) check(subject, own);
   }
   blueprint.inspect?.(role, object, diagnostics);
-  checkApiRules(object, { ...context, diagnostics });
+  checkApiRules(object, own);
   diagnostics.errors.splice(0, known.length);
   return diagnostics;
 }

@@ -39,7 +39,7 @@ const option = (name: string, value: Word | undefined, unit = '') =>
   value !== undefined && line(name, `${value}${unit}`);
 
 function directive(path: Path | undefined, words: Word[], block: Maybe<Directive>[] = []): Directive {
-  return { ...line(...words), block: present(block), path };
+  return { words: words.map(String), block: present(block), path };
 }
 
 function fromPlugin({ name, args = [], block = [] }: Plugin, path: Path): Directive {
