@@ -26,7 +26,7 @@ const quantities = z.record(
   text,
   z.custom<string | number>(isQuantity, 'is not a quantity. Write it like 100m, 0.5 or 128Mi.'),
 );
-const resources = some({ requests: quantities, limits: quantities });
+const resources = once(() => some({ requests: quantities, limits: quantities }));
 const numberOrPercent = z.custom<string | number>(
   (value) => (typeof value === 'string' ? /^\d+%$/.test(value) : Number.isInteger(value) && Number(value) >= 0),
   'must be a whole number without quotes, or a percentage such as 25%.',
@@ -85,7 +85,7 @@ const tolerations = once(() =>
   ),
 );
 const securityContext = once(() => some({ capabilities: some({ add: texts, drop: texts }), sysctls: z.array(named) }));
-const reference = some({ name: text, optional: flag });
+const reference = once(() => some({ name: text, optional: flag }));
 const container = once(() =>
   some({
     name: text,
@@ -94,15 +94,15 @@ const container = once(() =>
     args: texts,
     env: z.array(
       z.extend(
-        some({ value: text, valueFrom: some({ configMapKeyRef: reference, secretKeyRef: reference }) }),
+        some({ value: text, valueFrom: some({ configMapKeyRef: reference(), secretKeyRef: reference() }) }),
         named.shape,
       ),
     ),
-    envFrom: z.array(some({ configMapRef: reference, secretRef: reference })),
+    envFrom: z.array(some({ configMapRef: reference(), secretRef: reference() })),
     ports: z.array(
       some({ containerPort: count, hostPort: count, hostIP: text, protocol: choice('TCP', 'UDP', 'SCTP', '') }),
     ),
-    resources,
+    resources: resources(),
     restartPolicy: text,
     securityContext: securityContext(),
     volumeMounts: z.array(having({ name: text, mountPath: text, subPath: z.optional(text) })),
@@ -111,15 +111,15 @@ const container = once(() =>
 
 export const fileSourceShape = once(() =>
   some({
-    configMap: z.extend(reference, { items: z.optional(z.array(having({ key: text, path: text }))) }),
-    secret: z.extend(reference, { secretName: z.optional(text) }),
+    configMap: z.extend(reference(), { items: z.optional(z.array(having({ key: text, path: text }))) }),
+    secret: z.extend(reference(), { secretName: z.optional(text) }),
     downwardAPI: some({ items: z.array(having({ path: text, fieldRef: z.optional(having({ fieldPath: text })) })) }),
   }),
 );
 const claimSpec = once(() =>
   some({
     accessModes: texts,
-    resources,
+    resources: resources(),
     selector: selector(),
     storageClassName: text,
     volumeMode: text,
@@ -159,7 +159,7 @@ export const podSpecShape = once(() =>
       priority: z.int(),
       priorityClassName: text,
       resourceClaims: z.array(some({})),
-      resources,
+      resources: resources(),
       runtimeClassName: text,
       schedulerName: text,
       schedulingGates: z.array(some({})),

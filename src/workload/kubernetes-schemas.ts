@@ -53,7 +53,11 @@ export const volumeMount = deferred(() =>
 
 // What the API server asks of the values that are passed on. `api-rules.ts` holds finished objects to these.
 
-const some = <T extends z.core.$ZodShape>(shape: T) => z.partial(z.strictObject(shape));
+const optionals = (shape: Record<string, z.ZodMiniType>) =>
+  Object.fromEntries(Object.entries(shape).map(([key, schema]) => [key, z.optional(schema)]));
+/** A map that may have the first keys, must have the second, and has no others. */
+const withKeys = (mayHave: Record<string, z.ZodMiniType>, mustHave: Record<string, z.ZodMiniType> = {}) =>
+  z.strictObject({ ...optionals(mayHave), ...mustHave });
 const word = z.string().check(z.minLength(1));
 const optional = field.flag;
 const mode = field.intBetween(0, 0o777);
@@ -70,10 +74,18 @@ export const relativePath = field.matching(
 );
 
 export const envSource = deferred(() => {
-  const keyRef = z.extend(some({ optional }), {
-    name: field.objectName,
-    key: field.matching(/^(?!\.$|\.\.)[\w.-]{1,253}$/, 'is not a valid key. Use letters, digits, "-", "_" and ".".'),
-  });
+  const keyRef = deferred(() =>
+    withKeys(
+      { optional },
+      {
+        name: field.objectName,
+        key: field.matching(
+          /^(?!\.$|\.\.)[\w.-]{1,253}$/,
+          'is not a valid key. Use letters, digits, "-", "_" and ".".',
+        ),
+      },
+    ),
+  );
   const fieldPath = field.matching(
     /^(?:metadata\.(?:name|namespace|uid|(?:labels|annotations)\['.+'\])|spec\.(?:nodeName|host|serviceAccountName)|status\.(?:host|pod)IPs?)$/,
     'is not a field that a variable can take, such as metadata.name, spec.nodeName or status.podIP.',
@@ -82,36 +94,44 @@ export const envSource = deferred(() => {
     /^(?:requests|limits)\.(?:cpu|memory|ephemeral-storage|hugepages-.+)$/,
     'is not a resource, such as limits.memory.',
   );
-  return some({
+  return withKeys({
     configMapKeyRef: keyRef,
     secretKeyRef: keyRef,
-    fieldRef: z.extend(some({ apiVersion: z.enum(['v1', '']) }), { fieldPath }),
-    resourceFieldRef: z.extend(some({ containerName: z.string(), divisor: z.unknown() }), { resource }),
+    fieldRef: withKeys({ apiVersion: z.enum(['v1', '']) }, { fieldPath }),
+    resourceFieldRef: withKeys({ containerName: z.string(), divisor: z.unknown() }, { resource }),
     fileKeyRef: anyMap,
   });
 });
 
-const items = z.array(z.extend(some({ mode }), { key: word, path: relativePath }));
+const items = deferred(() => z.array(withKeys({ mode }, { key: word, path: relativePath })));
 // prettier-ignore
 const HOST_PATH_TYPES = ['', 'DirectoryOrCreate', 'Directory', 'FileOrCreate', 'File', 'Socket', 'CharDevice', 'BlockDevice'];
 
 /** Loose, since a patch may bring a kind of volume that no prop takes. */
-export const volumeSource = z.partial(
-  z.looseObject({
-    configMap: z.extend(some({ items, defaultMode: mode, optional }), { name: word }),
-    secret: deferred(() => z.extend(some({ items, defaultMode: mode, optional }), { secretName: word })),
-    emptyDir: deferred(() => some({ medium: z.string(), sizeLimit: z.union([field.quantity, z.literal([0, '0'])]) })),
-    hostPath: deferred(() =>
-      z.extend(some({ type: z.enum(HOST_PATH_TYPES) }), {
-        path: field.matching(/^(?!(?:.*\/)?\.\.(?:\/|$))./s, 'is not a path without "..".'),
-      }),
+export const volumeSource = z.looseObject(
+  optionals({
+    configMap: deferred(() => withKeys({ items, defaultMode: mode, optional }, { name: word })),
+    secret: deferred(() => withKeys({ items, defaultMode: mode, optional }, { secretName: word })),
+    emptyDir: deferred(() =>
+      withKeys({ medium: z.string(), sizeLimit: z.union([field.quantity, z.literal([0, '0'])]) }),
     ),
-    persistentVolumeClaim: deferred(() => z.extend(some({ readOnly: field.flag }), { claimName: word })),
+    hostPath: deferred(() =>
+      withKeys(
+        { type: z.enum(HOST_PATH_TYPES) },
+        {
+          path: field.matching(/^(?!(?:.*\/)?\.\.(?:\/|$))./s, 'is not a path without "..".'),
+        },
+      ),
+    ),
+    persistentVolumeClaim: deferred(() => withKeys({ readOnly: field.flag }, { claimName: word })),
     nfs: deferred(() =>
-      z.extend(some({ readOnly: field.flag }), {
-        server: word,
-        path: field.matching(/^\//, 'is not an absolute path.'),
-      }),
+      withKeys(
+        { readOnly: field.flag },
+        {
+          server: word,
+          path: field.matching(/^\//, 'is not an absolute path.'),
+        },
+      ),
     ),
     csi: deferred(() => z.looseObject({ driver: word })),
     ephemeral: deferred(() =>
@@ -121,7 +141,7 @@ export const volumeSource = z.partial(
         }),
       }),
     ),
-    downwardAPI: deferred(() => some({ defaultMode: mode, items: z.array(z.looseObject({ path: relativePath })) })),
-    projected: deferred(() => some({ defaultMode: mode, sources: z.array(anyMap) })),
+    downwardAPI: deferred(() => withKeys({ defaultMode: mode, items: z.array(z.looseObject({ path: relativePath })) })),
+    projected: deferred(() => withKeys({ defaultMode: mode, sources: z.array(anyMap) })),
   }),
 );
