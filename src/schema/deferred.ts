@@ -14,7 +14,7 @@ const Deferred = $constructor<z.ZodMiniLazy>('Deferred', (schema, definition) =>
  * large part of the command's start. `optionalProp` goes outside, and `namedType` inside. Not for a required prop,
  * whose error would lose the description.
  */
-export function deferred<T extends z.ZodMiniObject | z.ZodMiniRecord | z.ZodMiniArray>(
+export function deferred<T extends z.ZodMiniObject | z.ZodMiniRecord | z.ZodMiniArray | z.ZodMiniPipe>(
   make: () => T,
 ): z.ZodMiniLazy<T> {
   return new Deferred({ type: 'lazy', getter: once(make) }) as z.ZodMiniLazy<T>;

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { parseQuantity } from '../kube/quantity';
 import { parseVersion } from '../kube/version';
+import { deferred } from './deferred';
 
 // Each message completes the sentence "<the value> ...".
 
@@ -90,8 +91,10 @@ export const quantity = z.union([z.string(), z.number()]).check(
 
 /** A feature that `true` switches on with its defaults, and a map with other settings. */
 export function switchable<T extends z.ZodMiniType<object>>(settings: T) {
-  return z.pipe(
-    z.union([flag, settings]),
-    z.transform((value) => (value === true ? settings.parse({}) : value || undefined) as z.output<T> | undefined),
+  return deferred(() =>
+    z.pipe(
+      z.union([flag, settings]),
+      z.transform((value) => (value === true ? settings.parse({}) : value || undefined) as z.output<T> | undefined),
+    ),
   );
 }

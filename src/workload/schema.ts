@@ -92,7 +92,7 @@ export const commonShape = {
     "How long a Deployment's pod stays on a node that is marked not ready before it is replaced. Kubernetes' own is 300.",
   ),
   patch: optionalProp(
-    z.record(z.string(), z.array(patchOperation)),
+    deferred(() => z.record(z.string(), z.array(patchOperation))),
     "JSON Patch operations by the object's key (its role), such as `workload`. They run last. Omitted: none.",
   ),
 };
@@ -101,11 +101,13 @@ export const serviceShape = {
   labels: optionalProp(field.labels, 'For the Service alone. Omitted: none.'),
   annotations: optionalProp(field.annotations, 'For the Service alone. Omitted: none.'),
   ipFamilies: optionalProp(
-    field
-      .nonEmptyList(z.enum(['IPv4', 'IPv6']))
-      .check(
-        z.refine((families) => new Set(families).size === families.length, 'names a family twice. Name each once.'),
-      ),
+    deferred(() =>
+      field
+        .nonEmptyList(z.enum(['IPv4', 'IPv6']))
+        .check(
+          z.refine((families) => new Set(families).size === families.length, 'names a family twice. Name each once.'),
+        ),
+    ),
     "The primary family first. Two make the Service dual-stack. Omitted: the cluster's primary family.",
   ),
   trafficDistribution: optionalProp(

@@ -76,11 +76,16 @@ export const fileName = field
   )
   .check(z.refine((name) => name !== 'Corefile', 'is reserved. Give a whole Corefile as corefile.'));
 
-const fileFromConfigMap = namedType(
-  'ConfigMapFileProps',
-  z.strictObject({
-    configMap: requiredProp(field.objectName, "A ConfigMap in the add-on's namespace, with a key named like the file."),
-  }),
+const fileFromConfigMap = deferred(() =>
+  namedType(
+    'ConfigMapFileProps',
+    z.strictObject({
+      configMap: requiredProp(
+        field.objectName,
+        "A ConfigMap in the add-on's namespace, with a key named like the file.",
+      ),
+    }),
+  ),
 );
 
 export const coreDnsSchema = namedType(
@@ -169,8 +174,10 @@ export const coreDnsSchema = namedType(
       'The DNS Service.',
     ),
     selector: optionalProp(
-      field.labels.check(
-        z.refine((labels) => Object.keys(labels).length > 0, 'is empty, and would select every pod. Give a label.'),
+      deferred(() =>
+        field.labels.check(
+          z.refine((labels) => Object.keys(labels).length > 0, 'is empty, and would select every pod. Give a label.'),
+        ),
       ),
       "The labels that select the pods. It cannot change on a live Deployment. Omitted: the distribution's.",
     ),
@@ -195,7 +202,7 @@ export const coreDnsSchema = namedType(
       "Serve the nodes' names from k3s's `NodeHosts`, and import its ConfigMap `coredns-custom`. Omitted: do not, with a warning on k3s.",
     ),
     files: optionalProp(
-      z.record(fileName, z.union([field.text, fileFromConfigMap])),
+      deferred(() => z.record(fileName, z.union([field.text, fileFromConfigMap]))),
       'More files beside the Corefile, in `/etc/coredns`: their text, or their ConfigMap. Omitted: none.',
     ),
   }),

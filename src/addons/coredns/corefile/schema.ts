@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { once } from '../../../kube/remember';
 import { hostname, ip, isCidr } from '../../../schema/addresses';
 import { deferred } from '../../../schema/deferred';
 import { namedType, optionalProp, propWithDefault, requiredProp } from '../../../schema/documented';
@@ -82,28 +83,30 @@ export interface Plugin {
   block?: Plugin[] | undefined;
 }
 
-const plugin: z.ZodMiniType<Plugin> = namedType(
-  'CorefileDirective',
-  z.strictObject({
-    name: requiredProp(
-      field
-        .matching(/^[\w.:-]+$/, 'is not the name of a plugin or an option. Give its arguments in args.')
-        .check(
-          z.refine(
-            (name) => name !== 'import',
-            'would bring in directives that cannot be checked. Use corefile for that.',
+const plugin: () => z.ZodMiniType<Plugin> = once(() =>
+  namedType(
+    'CorefileDirective',
+    z.strictObject({
+      name: requiredProp(
+        field
+          .matching(/^[\w.:-]+$/, 'is not the name of a plugin or an option. Give its arguments in args.')
+          .check(
+            z.refine(
+              (name) => name !== 'import',
+              'would bring in directives that cannot be checked. Use corefile for that.',
+            ),
           ),
-        ),
-      'The plugin, or inside a block, the option.',
-    ),
-    args: optionalProp(
-      z.array(z.union([word, z.number()])),
-      'One entry for each argument. They are quoted for you. Omitted: none.',
-    ),
-    get block() {
-      return optionalProp(z.array(plugin), 'The lines between its braces. Omitted: none.');
-    },
-  }),
+        'The plugin, or inside a block, the option.',
+      ),
+      args: optionalProp(
+        z.array(z.union([word, z.number()])),
+        'One entry for each argument. They are quoted for you. Omitted: none.',
+      ),
+      get block() {
+        return optionalProp(z.array(plugin()), 'The lines between its braces. Omitted: none.');
+      },
+    }),
+  ),
 );
 
 const rewrite = deferred(() =>
@@ -181,7 +184,7 @@ export const corefileShape = {
   upstreams: optionalProp(forward, "The DNS servers for names outside the cluster. Omitted: the node's resolvers."),
   stubDomains: optionalProp(z.record(zone, forward), 'Servers for particular domains. Omitted: none.'),
   hosts: optionalProp(
-    z.record(domainKey, z.union([ip, field.nonEmptyList(ip)])),
+    deferred(() => z.record(domainKey, z.union([ip, field.nonEmptyList(ip)]))),
     'Fixed addresses for names. Every other name still resolves. Omitted: none.',
   ),
   rewrites: optionalProp(z.array(rewrite), "Answer a query for one name with another's records. Omitted: none."),
@@ -193,11 +196,11 @@ export const corefileShape = {
     'Names such as `10-0-0-1.ns.pod`. `verified` watches every pod. Omitted: `insecure`, as distributions have it.',
   ),
   zones: optionalProp(
-    z.record(domainKey, field.text.check(z.minLength(1))),
+    deferred(() => z.record(domainKey, field.text.check(z.minLength(1)))),
     'The text of a zone file for each domain. Omitted: none.',
   ),
   plugins: optionalProp(
-    z.array(plugin),
+    deferred(() => z.array(plugin())),
     'More plugins for the main server block. Each replaces ours of the same name. Omitted: none.',
   ),
   serverBlocks: optionalProp(
@@ -216,7 +219,7 @@ export const corefileShape = {
               field.port,
               "Also opened on the Service. Omitted: the scheme's; for `dns`, the add-on's `port`.",
             ),
-            plugins: requiredProp(field.nonEmptyList(plugin), 'All of its plugins.'),
+            plugins: requiredProp(field.nonEmptyList(plugin()), 'All of its plugins.'),
           }),
         ),
       ),

@@ -59,14 +59,16 @@ export const entryPointsShape = {
   ),
   websecure: propGroup(webEntryPoint, 'The entry point for HTTPS.'),
   entryPoints: optionalProp(
-    z.record(
-      entryPointName.check(
-        z.refine(
-          (name) => !OUR_NAMES.includes(name.toLowerCase()),
-          'is the name of a built-in entry point. Choose another name.',
+    deferred(() =>
+      z.record(
+        entryPointName.check(
+          z.refine(
+            (name) => !OUR_NAMES.includes(name.toLowerCase()),
+            'is the name of a built-in entry point. Choose another name.',
+          ),
         ),
+        entryPoint,
       ),
-      entryPoint,
     ),
     'More TCP and UDP ports, by name. A route uses one by naming it. Omitted: none.',
   ),

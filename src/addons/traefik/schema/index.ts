@@ -14,7 +14,9 @@ import { plugins } from './plugins';
 import { providers } from './providers';
 import { routingFilesShape } from './routing-files';
 
-const sourceOfVariables = z.optional(z.strictObject({ name: field.objectName, optional: z.optional(field.flag) }));
+const sourceOfVariables = z.optional(
+  deferred(() => z.strictObject({ name: field.objectName, optional: z.optional(field.flag) })),
+);
 
 const envFromSource = deferred(() =>
   namedType(
@@ -101,8 +103,10 @@ export const traefikSchema = namedType(
       'Secrets and ConfigMaps whose keys all become variables. Omitted: none.',
     ),
     selector: optionalProp(
-      field.labels.check(
-        z.refine((labels) => Object.keys(labels).length > 0, 'is empty, and would select every pod. Give a label.'),
+      deferred(() =>
+        field.labels.check(
+          z.refine((labels) => Object.keys(labels).length > 0, 'is empty, and would select every pod. Give a label.'),
+        ),
       ),
       'The labels that select the pods. It cannot change on a live workload. Omitted: our three labels.',
     ),
@@ -190,18 +194,22 @@ export const traefikSchema = namedType(
     ),
     healthPort: optionalProp(field.port, 'For the probes. Omitted: 8080, or 18080 on the host network.'),
     extraArgs: optionalProp(
-      z.array(
-        field.line.check(
-          z.regex(/^--[A-Za-z][\w.[\]-]*(?:=.*)?$/s, 'is not a flag. Write --name or --name=value, as one entry.'),
+      deferred(() =>
+        z.array(
+          field.line.check(
+            z.regex(/^--[A-Za-z][\w.[\]-]*(?:=.*)?$/s, 'is not a flag. Write --name or --name=value, as one entry.'),
+          ),
         ),
       ),
       'More flags, as written, except that `$(NAME)` reads a variable of `env`. One that we set is refused. Omitted: none.',
     ),
     omitArgs: optionalProp(
-      z.array(
-        field.matching(
-          /^(?:--)?[A-Za-z][\w.*[\]-]*$/,
-          'is not the name of a flag. Write one without its value, such as entrypoints.web.asdefault.',
+      deferred(() =>
+        z.array(
+          field.matching(
+            /^(?:--)?[A-Za-z][\w.*[\]-]*$/,
+            'is not the name of a flag. Write one without its value, such as entrypoints.web.asdefault.',
+          ),
         ),
       ),
       'Names of our flags to leave out, so that Traefik uses its default or your `extraArgs`. ' +

@@ -17,10 +17,12 @@ const middlewareName = field
     ),
   );
 
-export const middlewareReferences = field.nonEmptyList(
-  field.matching(
-    /^[A-Za-z0-9][\w.-]*(?:@[a-z]+)?$/,
-    'does not name one middleware. Write a key of middlewares, or NAME@PROVIDER.',
+export const middlewareReferences = deferred(() =>
+  field.nonEmptyList(
+    field.matching(
+      /^[A-Za-z0-9][\w.-]*(?:@[a-z]+)?$/,
+      'does not name one middleware. Write a key of middlewares, or NAME@PROVIDER.',
+    ),
   ),
 );
 

@@ -32,7 +32,9 @@ const plugin = deferred(() =>
   ),
 );
 
-export const plugins = z.record(
-  field.matching(/^[A-Za-z0-9][\w-]*$/, 'is not the name of a plugin. Use letters, digits and hyphens.'),
-  plugin,
+export const plugins = deferred(() =>
+  z.record(
+    field.matching(/^[A-Za-z0-9][\w-]*$/, 'is not the name of a plugin. Use letters, digits and hyphens.'),
+    plugin,
+  ),
 );

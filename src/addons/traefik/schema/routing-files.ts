@@ -28,7 +28,7 @@ const source = deferred(() =>
 export const routingFilesShape = {
   routingFiles: optionalProp(
     // The name becomes part of an annotation's key, which is short.
-    z.record(fileName(59), field.text),
+    deferred(() => z.record(fileName(59), field.text)),
     "Files for Traefik's file provider, as text by name. A change rolls the pods. Omitted: none.",
   ),
   routingFilesFrom: optionalProp(
