@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { tempFolder } from '../support/cli';
 import { ROOT } from '../support/project';
-import { describeWithPrograms, programPath } from './harness';
+import { programPath } from './harness';
 import { useOfflineTools } from './support/offline-tools';
 
 const shell = useOfflineTools();
@@ -47,17 +47,15 @@ test('the check for CI fails once a config has changed', () => {
   });
 });
 
-describeWithPrograms(['flux'], 'the real flux', () => {
-  test("builds the example's Kustomization to what synth prints, with labels of its own", () => {
-    const { objectsFrom } = generatedExample();
-    const flags = '--dry-run --path clusters/prod/manifests --kustomization-file flux/prod.yaml';
-    const built = objectsFrom(`${programPath('flux')} build kustomization addons ${flags}`);
-    const printed = objectsFrom('kube-addons synth clusters/prod/addons.yaml');
-    expect(built).toMatchObject(printed);
-    expect(Object.keys(built).sort()).toEqual(Object.keys(printed).sort());
-    expect(built['Namespace/traefik'].metadata).toMatchObject({
-      labels: { 'kustomize.toolkit.fluxcd.io/name': 'addons' },
-      annotations: { 'kustomize.toolkit.fluxcd.io/prune': 'disabled' },
-    });
+test("flux builds the example's Kustomization to what synth prints, with labels of its own", () => {
+  const { objectsFrom } = generatedExample();
+  const flags = '--dry-run --path clusters/prod/manifests --kustomization-file flux/prod.yaml';
+  const built = objectsFrom(`${programPath('flux')} build kustomization addons ${flags}`);
+  const printed = objectsFrom('kube-addons synth clusters/prod/addons.yaml');
+  expect(built).toMatchObject(printed);
+  expect(Object.keys(built).sort()).toEqual(Object.keys(printed).sort());
+  expect(built['Namespace/traefik'].metadata).toMatchObject({
+    labels: { 'kustomize.toolkit.fluxcd.io/name': 'addons' },
+    annotations: { 'kustomize.toolkit.fluxcd.io/prune': 'disabled' },
   });
 });

@@ -13,7 +13,6 @@ export type BuiltProgram =
   | 'coredns'
   | 'traefik'
   | 'cluster-proportional-autoscaler'
-  | 'flux'
   | 'glbc'
   | '404-server-with-metrics'
   | 'pulumi'
@@ -27,6 +26,7 @@ const PACKAGED_PATHS = {
   'helm-3': 'addons/bin/helm',
   'helm-4': 'helm-4/bin/helm',
   kustomize: 'kustomize/bin/kustomize',
+  flux: 'flux/bin/flux',
 };
 
 export type Program = BuiltProgram | keyof typeof PACKAGED_PATHS;

@@ -32,6 +32,7 @@ conda_environment addons traefik "coredns=$(pinned coredns)" "traefik=$(pinned t
   "cni-plugins=$(pinned cniPlugins)" "kubernetes-helm=$(pinned helm3)"
 conda_environment helm-4 helm "kubernetes-helm=$(pinned helm4)"
 conda_environment kustomize kustomize "kustomize=$(pinned kustomize)"
+conda_environment flux flux "flux=$(pinned flux)"
 for version in ${*:-$(pinned 'kubernetes[]')}; do
   conda_environment "k8s-$version" kube-apiserver "kubernetes-"{server,node,client}"=$version"
 done
