@@ -1,5 +1,5 @@
 // The replica counts that autoscalers will set, whatever a manifest says.
-import * as z from 'zod/mini';
+import { readAutoscalerPolicy } from '../../kube/autoscaler-policy';
 import { valueAt } from '../../kube/json';
 import { podTemplateOf } from '../../kube/pod-spec';
 import { parseQuantity, toUnits } from '../../kube/quantity';
@@ -8,27 +8,6 @@ import type { ObjectOf } from '../../kube/shapes';
 import type { KubeObject } from '../../kube/types';
 import { type Entry, fieldOf, type Inventory } from './inventory';
 import { keyOf } from './owners';
-
-const steps = z._default(z.array(z.tuple([z.number(), z.number()])), []);
-const count = z._default(z.number(), 0);
-const policySchema = z.object({
-  coresPerReplica: count,
-  nodesPerReplica: count,
-  min: count,
-  max: count,
-  preventSinglePointFailure: z.optional(z.boolean()),
-  includeUnschedulableNodes: z.optional(z.boolean()),
-  coresToReplicas: steps,
-  nodesToReplicas: steps,
-});
-
-function parseJson(text: string | undefined): Record<string, unknown> | undefined {
-  try {
-    return JSON.parse(text ?? '') as Record<string, unknown>;
-  } catch {
-    return undefined;
-  }
-}
 
 /** Reads the `--name=value` flags of a workload that has not been validated. */
 export function flagsOf(object: KubeObject): (name: string) => string | undefined {
@@ -46,26 +25,23 @@ function ladderStep(ladder: [number, number][], amount: number): number {
 function proportionalCount(flag: (name: string) => string | undefined, namespace: string, inventory: Inventory) {
   const configMap = inventory.findApplied('/ConfigMap', namespace, flag('configmap') ?? '');
   const data = configMap && fieldOf<Record<string, string>>(configMap, 'data');
-  const modes = data
-    ? { linear: parseJson(data.linear), ladder: parseJson(data.ladder) }
-    : parseJson(flag('default-params'));
-  const policy = policySchema.safeParse(modes?.ladder ?? modes?.linear).data;
-  if (!policy) return undefined;
+  const { linear, ladder } = readAutoscalerPolicy(data, flag('default-params'));
 
   const pairs = flag('nodelabels')?.split(',') ?? [];
   const selector = { matchLabels: Object.fromEntries(pairs.map((pair) => pair.split('='))) };
   const nodes = inventory.live
     .objects('/Node')
-    .filter((it) => policy.includeUnschedulableNodes || !it.spec?.unschedulable)
+    .filter((it) => (ladder ?? linear)?.includeUnschedulableNodes || !it.spec?.unschedulable)
     .filter((it) => matchesSelector(it.metadata.labels ?? {}, selector));
   const cores = toUnits(nodes.reduce((sum, it) => sum + (parseQuantity(it.status?.allocatable?.cpu) ?? 0n), 0n));
-  if (modes?.ladder) {
-    return Math.max(ladderStep(policy.coresToReplicas, cores), ladderStep(policy.nodesToReplicas, nodes.length));
+  if (ladder) {
+    return Math.max(ladderStep(ladder.coresToReplicas, cores), ladderStep(ladder.nodesToReplicas, nodes.length));
   }
-  const linear = (amount: number, each: number): number =>
-    each === 0 ? 1 : Math.max(policy.min || 1, Math.min(policy.max || Infinity, Math.ceil(amount / each)));
-  const least = policy.preventSinglePointFailure && nodes.length > 1 ? 2 : 0;
-  return Math.max(least, linear(cores, policy.coresPerReplica), linear(nodes.length, policy.nodesPerReplica));
+  if (!linear) return undefined;
+  const share = (amount: number, each: number): number =>
+    each === 0 ? 1 : Math.max(linear.min || 1, Math.min(linear.max || Infinity, Math.ceil(amount / each)));
+  const least = linear.preventSinglePointFailure && nodes.length > 1 ? 2 : 0;
+  return Math.max(least, share(cores, linear.coresPerReplica), share(nodes.length, linear.nodesPerReplica));
 }
 
 export interface Autoscaling {

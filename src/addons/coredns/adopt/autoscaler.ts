@@ -1,4 +1,3 @@
-import * as z from 'zod/mini';
 import {
   add,
   CONTAINER,
@@ -16,6 +15,7 @@ import { REQUIRED } from '../../../adoption/placement';
 import { resourcesOf, scalingProps } from '../../../adoption/props';
 import { reportAppliedReplicas } from '../../../adoption/reports';
 import { titleOf } from '../../../adoption/snapshot';
+import { readAutoscalerPolicy } from '../../../kube/autoscaler-policy';
 import { unlessEmpty, valueAt } from '../../../kube/json';
 import { type LiveDns, targetsOf } from './live-dns';
 
@@ -23,44 +23,14 @@ const OUR_FLAGS = ['namespace', 'configmap', 'target', 'default-params'];
 // The autoscaler takes a missing ratio to mean that it does not count, whereas we have a default for each.
 const NEVER_REACHED = 1_000_000;
 
-const amount = z.optional(z.number());
-const steps = z.optional(z.array(z.tuple([z.number(), z.number()])));
-const unschedulable = { includeUnschedulableNodes: z.optional(z.boolean()) };
-const policySchema = z.object({
-  linear: z.optional(
-    z.object({
-      coresPerReplica: amount,
-      nodesPerReplica: amount,
-      min: amount,
-      max: amount,
-      preventSinglePointFailure: z.optional(z.boolean()),
-      ...unschedulable,
-    }),
-  ),
-  ladder: z.optional(z.object({ coresToReplicas: steps, nodesToReplicas: steps, ...unschedulable })),
-});
-
-function readPolicy({ flags }: LiveWorkload, namespace: string, { snapshot }: Draft): z.output<typeof policySchema> {
-  const data = snapshot.named('ConfigMap', readFlag(flags, 'configmap').value ?? '', namespace)?.data;
-  const json = data
-    ? `{${Object.entries(data)
-        .map(([mode, text]) => `${JSON.stringify(mode)}:${text}`)
-        .join()}}`
-    : readFlag(flags, 'default-params').value;
-  try {
-    return policySchema.parse(JSON.parse(json ?? ''));
-  } catch {
-    return {};
-  }
-}
-
 function policyProps(autoscaler: LiveWorkload, namespace: string, draft: Draft): Props {
-  const { linear, ladder } = readPolicy(autoscaler, namespace, draft);
+  const flag = (name: string) => readFlag(autoscaler.flags, name).value;
+  const data = draft.snapshot.named('ConfigMap', flag('configmap') ?? '', namespace)?.data;
+  const { linear, ladder } = readAutoscalerPolicy(data, flag('default-params'));
   const lost = (what: string) => draft.notCarried.push(`${titleOf(autoscaler.object)}: ${what}`);
   const includeUnschedulableNodes = (linear ?? ladder)?.includeUnschedulableNodes || undefined;
   if (ladder) {
-    const convert = (pairs: [number, number][] = []) =>
-      unlessEmpty(pairs.map(([from, replicas]) => ({ from, replicas })));
+    const convert = (pairs: [number, number][]) => unlessEmpty(pairs.map(([from, replicas]) => ({ from, replicas })));
     return {
       ladder: { nodes: convert(ladder.nodesToReplicas), cores: convert(ladder.coresToReplicas) },
       includeUnschedulableNodes,
