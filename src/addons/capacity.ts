@@ -15,7 +15,7 @@ const CPU = {
 
 /** A quiet pod wakes up for each operation. A busy one finds the next waiting, so the total has a ceiling. */
 const WAKING = {
-  coreDns: { microseconds: 100, mostMillicores: 70 },
+  coreDns: { microseconds: 120, mostMillicores: 190 },
   /** It wakes for the request, and again for the backend's answer. */
   traefik: { microseconds: 250, mostMillicores: 120 },
 };
