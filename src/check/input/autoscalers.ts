@@ -26,22 +26,23 @@ function proportionalCount(flag: (name: string) => string | undefined, namespace
   const configMap = inventory.findApplied('/ConfigMap', namespace, flag('configmap') ?? '');
   const data = configMap && fieldOf<Record<string, string>>(configMap, 'data');
   const { linear, ladder } = readAutoscalerPolicy(data, flag('default-params'));
+  const policy = ladder ?? linear;
+  if (!policy) return undefined;
 
   const pairs = flag('nodelabels')?.split(',') ?? [];
   const selector = { matchLabels: Object.fromEntries(pairs.map((pair) => pair.split('='))) };
   const nodes = inventory.live
     .objects('/Node')
-    .filter((it) => (ladder ?? linear)?.includeUnschedulableNodes || !it.spec?.unschedulable)
+    .filter((it) => policy.includeUnschedulableNodes || !it.spec?.unschedulable)
     .filter((it) => matchesSelector(it.metadata.labels ?? {}, selector));
   const cores = toUnits(nodes.reduce((sum, it) => sum + (parseQuantity(it.status?.allocatable?.cpu) ?? 0n), 0n));
-  if (ladder) {
-    return Math.max(ladderStep(ladder.coresToReplicas, cores), ladderStep(ladder.nodesToReplicas, nodes.length));
+  if ('coresToReplicas' in policy) {
+    return Math.max(ladderStep(policy.coresToReplicas, cores), ladderStep(policy.nodesToReplicas, nodes.length));
   }
-  if (!linear) return undefined;
   const share = (amount: number, each: number): number =>
-    each === 0 ? 1 : Math.max(linear.min || 1, Math.min(linear.max || Infinity, Math.ceil(amount / each)));
-  const least = linear.preventSinglePointFailure && nodes.length > 1 ? 2 : 0;
-  return Math.max(least, share(cores, linear.coresPerReplica), share(nodes.length, linear.nodesPerReplica));
+    each === 0 ? 1 : Math.max(policy.min || 1, Math.min(policy.max || Infinity, Math.ceil(amount / each)));
+  const least = policy.preventSinglePointFailure && nodes.length > 1 ? 2 : 0;
+  return Math.max(least, share(cores, policy.coresPerReplica), share(nodes.length, policy.nodesPerReplica));
 }
 
 export interface Autoscaling {
