@@ -56,6 +56,10 @@ export const line = text.check(z.refine((value) => !/[\r\n]/.test(value), 'spans
 export const labels = z.record(labelKey, labelValue);
 export const annotations = z.record(labelKey, text);
 
+export const selector = deferred(() =>
+  labels.check(z.refine((it) => Object.keys(it).length > 0, 'is empty, and would select every pod. Give a label.')),
+);
+
 export const flag = z.boolean();
 
 export const port = intBetween(1, 65535);

@@ -174,11 +174,7 @@ export const coreDnsSchema = namedType(
       'The DNS Service.',
     ),
     selector: optionalProp(
-      deferred(() =>
-        field.labels.check(
-          z.refine((labels) => Object.keys(labels).length > 0, 'is empty, and would select every pod. Give a label.'),
-        ),
-      ),
+      field.selector,
       "The labels that select the pods. It cannot change on a live Deployment. Omitted: the distribution's.",
     ),
     containerName: propWithDefault(field.dnsLabel, 'coredns', "Must match the live container's name in a takeover."),

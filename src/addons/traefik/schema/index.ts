@@ -103,11 +103,7 @@ export const traefikSchema = namedType(
       'Secrets and ConfigMaps whose keys all become variables. Omitted: none.',
     ),
     selector: optionalProp(
-      deferred(() =>
-        field.labels.check(
-          z.refine((labels) => Object.keys(labels).length > 0, 'is empty, and would select every pod. Give a label.'),
-        ),
-      ),
+      field.selector,
       'The labels that select the pods. It cannot change on a live workload. Omitted: our three labels.',
     ),
     containerName: propWithDefault(field.dnsLabel, 'traefik', "Must match the live container's name in a takeover."),
